@@ -1,0 +1,14 @@
+#include "core/functions/families.h"
+
+namespace weir {
+
+const Registry& Registry::Builtin() {
+  static const Registry builtin = [] {
+    Registry registry;
+    AddComparisonFunctions(registry);
+    return registry;
+  }();
+  return builtin;
+}
+
+}  // namespace weir

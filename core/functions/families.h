@@ -1,0 +1,10 @@
+// The families of built-in functions. Each is defined in the source file of its name.
+#pragma once
+
+#include "core/functions/registry.h"
+
+namespace weir {
+
+void AddComparisonFunctions(Registry& registry);
+
+}  // namespace weir

@@ -1,0 +1,20 @@
+// Every stated limit on input. docs/limits.md lists them for users.
+#pragma once
+
+#include <cstddef>
+
+namespace weir {
+
+// One JSON value, CSV row or Kafka message.
+inline constexpr size_t kMaxRecordBytes = size_t{16} << 20;
+// One value that a function computes.
+inline constexpr size_t kMaxValueBytes = size_t{16} << 20;
+inline constexpr size_t kMaxJsonDepth = 256;
+inline constexpr size_t kMaxColumns = 1600;
+
+inline constexpr size_t kMaxStatementBytes = size_t{16} << 20;
+inline constexpr size_t kMaxExpressionDepth = 1000;
+// Counted after subqueries are inlined, which can multiply them.
+inline constexpr size_t kMaxExpressionNodes = 1'000'000;
+
+}  // namespace weir

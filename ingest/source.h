@@ -1,0 +1,83 @@
+// Turns files and topics into batches, in two halves: one thread at a time cuts a source into
+// chunks of whole records, and then any thread decodes each chunk.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/columns/batch.h"
+#include "core/options.h"
+
+namespace weir {
+
+// Names a record within its chunk, in input order. Chunk::Locate makes it readable.
+using RecordId = uint32_t;
+
+// Takes what a chunk holds. All that it is given is valid only during the call.
+class RecordSink {
+ public:
+  virtual ~RecordSink() = default;
+
+  // One vector for each column of the schema; those of generated columns are for the sink to fill.
+  // Has at least one row. Text stays readable for Arena::kPadding bytes past its end.
+  virtual void OnBatch(Batch& batch, std::span<const RecordId> records) = 0;
+  virtual void OnReject(RecordId record, std::string_view reason) = 0;
+};
+
+// Consecutive records of one partition, small enough to stay in a core's cache. Immutable, and
+// independent of the source that it came from.
+class Chunk {
+ public:
+  virtual ~Chunk() = default;
+
+  // Hands each record to `sink` once, in batches of at most `batch_rows` rows and in input order.
+  // A reject may be handed over before the batch that holds the rows ahead of it.
+  virtual void Decode(uint32_t batch_rows, RecordSink& sink) const = 0;
+
+  // These two need not be fast: they serve the few bad records that are shown to the user.
+  // Such as "trades.csv:12" or "trades partition 3 offset 1200".
+  virtual std::string Locate(RecordId record) const = 0;
+  virtual std::string_view Bytes(RecordId record) const = 0;
+
+  virtual size_t size_bytes() const = 0;
+};
+
+// Used by one thread at a time.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // Whatever whole records have arrived, up to a chunk's worth. Null if none came within `timeout`,
+  // or if the source has ended. Throws an Error if it cannot go on.
+  virtual std::shared_ptr<const Chunk> Poll(std::chrono::milliseconds timeout) = 0;
+  virtual bool ended() const = 0;
+
+  struct Extent {
+    uint64_t read = 0;
+    uint64_t total = 0;
+  };
+  // How far it has come, in any unit, if it has a known end.
+  virtual std::optional<Extent> extent() const = 0;
+};
+
+// The options that say how to decode. A stream may give them for all of its sources.
+std::span<const std::string_view> FormatOptionKeys();
+
+// `options` has "connector", that connector's options and format options; any other is refused. The
+// file connector reads standard input if its path is "-". A path that names a file is that file;
+// any other is a glob. Throws an Error if the source cannot be reached.
+std::unique_ptr<Source> OpenSource(const Schema& schema, const Options& options);
+
+struct InferredSource {
+  Schema schema;
+  std::unique_ptr<Source> source;
+};
+// The same for a file whose columns nobody declared.
+InferredSource InferSource(const Options& options);
+
+}  // namespace weir

@@ -1,0 +1,83 @@
+// What a statement asks for, once its names and types are resolved.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/columns/batch.h"
+#include "core/error.h"
+#include "core/expressions/expr.h"
+#include "core/options.h"
+
+namespace weir {
+
+struct StreamDefinition {
+  std::string name;
+  Schema schema;
+  // For each column, how it is generated, or null. Each reads only columns that are not generated.
+  std::vector<ExprPtr> generators;
+  Options options;
+  // Its columns were guessed from a file, so a name matches them in any letter case.
+  bool inferred = false;
+};
+
+// One pass over one stream, with every subquery inlined.
+struct Branch {
+  const StreamDefinition* stream = nullptr;  // Null for a SELECT with no FROM: one row, no columns.
+  ExprPtr filter;                            // Never null.
+  std::vector<ExprPtr> outputs;
+};
+
+// The UNION ALL of its branches, whose outputs agree in number and type.
+struct SelectPlan {
+  std::vector<std::string> column_names;
+  std::vector<Branch> branches;
+};
+
+struct Name {
+  std::string text;
+  Place place;
+};
+
+enum class ObjectKind : uint8_t { kStream, kSource, kQuery };
+
+struct CreateStream {
+  Place place;  // Of the name.
+  bool if_not_exists = false;
+  StreamDefinition definition;
+};
+
+struct CreateSource {
+  Name name;
+  bool if_not_exists = false;
+  const StreamDefinition* stream = nullptr;
+  Options options;
+};
+
+struct CreateQuery {
+  Name name;
+  bool or_replace = false;
+  bool if_not_exists = false;
+  Options options;
+  SelectPlan select;
+};
+
+struct Drop {
+  ObjectKind kind = ObjectKind::kQuery;
+  std::vector<Name> names;
+  bool if_exists = false;
+  bool cascade = false;
+};
+
+// Of a registered query (EXPLAIN name, EXPLAIN QUERY name), or of a SELECT or CREATE QUERY as it
+// would be registered.
+struct Explain {
+  std::variant<Name, SelectPlan> target;
+};
+
+using Plan = std::variant<CreateStream, CreateSource, CreateQuery, Drop, Explain, SelectPlan>;
+
+}  // namespace weir

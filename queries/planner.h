@@ -1,0 +1,37 @@
+// Turns the text of one statement into a plan.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "queries/plan.h"
+
+namespace weir {
+
+// The streams that a statement may name.
+class StreamNames {
+ public:
+  virtual ~StreamNames() = default;
+
+  // Null if there is none.
+  virtual const StreamDefinition* Find(std::string_view name) = 0;
+  // For hints.
+  virtual std::vector<std::string_view> List() const = 0;
+};
+
+// Used by one thread at a time, and that a long-lived one: libpg_query leaks a key on each.
+class Planner {
+ public:
+  Planner();
+  ~Planner();
+
+  // `statement` is one statement with no final semicolon. Throws an Error whose place is in it.
+  Plan PlanStatement(std::string_view statement, StreamNames& streams);
+
+ private:
+  class ParseCache;
+  std::unique_ptr<ParseCache> cache_;
+};
+
+}  // namespace weir
