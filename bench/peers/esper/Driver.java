@@ -1,0 +1,93 @@
+import com.espertech.esper.common.client.EPCompiled;
+import com.espertech.esper.common.client.EventSender;
+import com.espertech.esper.common.client.configuration.Configuration;
+import com.espertech.esper.common.internal.context.util.ByteArrayProvidingClassLoader;
+import com.espertech.esper.compiler.client.CompilerArguments;
+import com.espertech.esper.compiler.client.EPCompileException;
+import com.espertech.esper.compiler.client.EPCompilerProvider;
+import com.espertech.esper.runtime.client.DeploymentOptions;
+import com.espertech.esper.runtime.client.EPRuntime;
+import com.espertech.esper.runtime.client.EPRuntimeProvider;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+
+/** Runs a workload on Esper: one compiled module for each shape, deployed once for each query. */
+public final class Driver {
+  /**
+   * Whether a shape's deployments share classes. That is much faster, but parameters are static
+   * fields, so it is right only where Esper moves every one of them into a filter index.
+   */
+  private static final boolean SHARE_CLASSES = Boolean.getBoolean("esper.shareClasses");
+
+  private record Shape(EPCompiled module, ClassLoader classes) {}
+
+  public record Subscriber(String query, Trial trial) {
+    public void update(Object[] row) {
+      trial.emit(query, row);
+    }
+  }
+
+  public static void main(String[] args) throws Exception {
+    Trial.measure(Driver::run, args);
+  }
+
+  private static void run(Workload workload, Trial trial) throws Exception {
+    Configuration configuration = configure(workload);
+    EPRuntime runtime = EPRuntimeProvider.getRuntime(UUID.randomUUID().toString(), configuration);
+    Map<String, Shape> shapes = new HashMap<>();
+    for (Workload.Query query : workload.queries()) {
+      Epl epl = Epl.translate(query.select(), workload);
+      if (!shapes.containsKey(epl.text())) {
+        shapes.put(epl.text(), compile(epl.text(), configuration));
+      }
+      Shape shape = shapes.get(epl.text());
+      runtime
+          .getDeploymentService()
+          .deploy(shape.module(), options(query, epl, shape))
+          .getStatements()[0]
+          .setSubscriber(new Subscriber(query.name(), trial));
+    }
+    EventSender sender = runtime.getEventService().getEventSender(workload.stream());
+    trial.feed(sender::sendEvent);
+  }
+
+  private static Configuration configure(Workload workload) {
+    var columns = workload.columns();
+    Configuration configuration = new Configuration();
+    configuration
+        .getCommon()
+        .addEventType(
+            workload.stream(),
+            columns.stream().map(Workload.Column::name).toArray(String[]::new),
+            columns.stream().map(column -> Epl.javaType(column.type())).toArray());
+    configuration.getCompiler().getByteCode().setAllowSubscriber(true);
+    configuration.getCompiler().getByteCode().setThreadPoolCompilerNumThreads(0);
+    configuration.getRuntime().getThreading().setInternalTimerEnabled(false);
+    configuration.getRuntime().getThreading().setListenerDispatchPreserveOrder(false);
+    configuration.getRuntime().getExecution().setDisableLocking(true);
+    return configuration;
+  }
+
+  private static Shape compile(String text, Configuration configuration) throws EPCompileException {
+    EPCompiled module =
+        EPCompilerProvider.getCompiler().compile(text, new CompilerArguments(configuration));
+    return new Shape(
+        module,
+        new ByteArrayProvidingClassLoader(module.getClasses(), Driver.class.getClassLoader()));
+  }
+
+  private static DeploymentOptions options(Workload.Query query, Epl epl, Shape shape) {
+    DeploymentOptions options = new DeploymentOptions().setDeploymentId(query.name());
+    options.setStatementSubstitutionParameter(
+        statement -> {
+          for (int i = 0; i < epl.parameters().size(); i++) {
+            statement.setObject("p" + (i + 1), epl.parameters().get(i));
+          }
+        });
+    if (SHARE_CLASSES) {
+      options.setDeploymentClassLoaderOption(context -> shape.classes());
+    }
+    return options;
+  }
+}
