@@ -34,12 +34,17 @@ RowErrorText Describe(RowState error) {
 
     case RowState::kInvalidDatetime:
       return {"22007", "invalid date or time"};
+    case RowState::kAmbiguousDateOrder:
+      return {"22007",
+              "day and month could be in either order; put the year first or give a format"};
     case RowState::kDatetimeOverflow:
       return {"22008", "date or time out of range"};
     case RowState::kUnknownZone:
       return {"22023", "time zone not recognized"};
     case RowState::kUnknownUnit:
       return {"22023", "unit not recognized"};
+    case RowState::kInvalidTimeFormat:
+      return {"0A000", "time format cannot be used for reading"};
 
     case RowState::kInvalidJson:
       return {"22P02", "invalid JSON"};
@@ -47,6 +52,8 @@ RowErrorText Describe(RowState error) {
       return {"54001", "JSON is nested too deeply"};
     case RowState::kWrongJsonType:
       return {"22023", "JSON value has the wrong type"};
+    case RowState::kNullArgument:
+      return {"22004", "a key or a step of a path is NULL"};
   }
   return {"00000", "no error"};
 }

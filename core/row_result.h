@@ -29,13 +29,16 @@ enum class RowState : uint8_t {
   kInvalidRegex,
 
   kInvalidDatetime,
+  kAmbiguousDateOrder,
   kDatetimeOverflow,
   kUnknownZone,
   kUnknownUnit,
+  kInvalidTimeFormat,
 
   kInvalidJson,
   kJsonTooDeep,
   kWrongJsonType,
+  kNullArgument,
 };
 
 constexpr bool IsError(RowState state) { return state > RowState::kNull; }
