@@ -115,12 +115,10 @@ class Peer:
         java = ["java", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=50", *java_options]
         files = [workload.schema, workload.queries, workload.events]
         budget = [str(register_seconds), str(run_seconds)]
-        driver = subprocess.run(
-            [*java, "-cp", self.classpath, "Driver", *files, *budget],
-            stdout=subprocess.PIPE,
-            text=True,
-            check=False,
-        )
+        with tempfile.TemporaryDirectory() as scratch:
+            java += [f"-Djava.io.tmpdir={scratch}", "-cp", self.classpath]
+            command = [*java, "Driver", *map(str, files), *budget]
+            driver = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         if driver.returncode == OVER_BUDGET:
             return None
         driver.check_returncode()

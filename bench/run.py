@@ -25,7 +25,7 @@ class Plan:
     verify_events: int = 200_000
 
 
-WHOLLY_INDEXED = {"esper": ("-Desper.shareClasses=true",), "flink": ()}
+WHOLLY_INDEXED = {"esper": ("-Desper.indexed=true",), "flink": ()}
 PLANS = {
     "alerts": Plan((1, 100, 10_000, 100_000, 1_000_000), WHOLLY_INDEXED),
     "fences": Plan((1, 100, 10_000, 100_000, 1_000_000), WHOLLY_INDEXED),
@@ -112,7 +112,7 @@ def short(number: float) -> str:
     """Three significant digits: 1.79M, 104k, 35."""
     rounded = float(f"{number:.3g}")
     scale, suffix = (1e6, "M") if rounded >= 1e6 else (1e3, "k") if rounded >= 1e3 else (1, "")
-    return f"{rounded / scale:g}{suffix}"
+    return f"{rounded / scale:.9f}".rstrip("0").rstrip(".") + suffix
 
 
 def print_row(*cells: str) -> None:
@@ -132,7 +132,7 @@ def figures(stats: Stats | None) -> list[str]:
         short(stats.event_rate),
         short(stats.queries / stats.register_cpu_seconds),
         f"{stats.peak_rss_bytes / 1e6:,.0f} MB",
-        f"{stats.results / stats.events_read:.3g}",
+        short(stats.results / stats.events_read),
     ]
 
 
@@ -214,7 +214,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--events", type=positive, metavar="N", help="number of events")
     add("--seed", type=int, default=1)
     add("--register-seconds", type=positive, default=20, help="a peer's time to register")
-    add("--run-seconds", type=positive, default=3, help="a peer's time to warm up, then to run")
+    add("--run-seconds", type=positive, default=4, help="a peer's time to warm up, then to run")
     add("--verify", action="store_true", help="check results against DuckDB instead of measuring")
     return parser.parse_args()
 

@@ -21,8 +21,7 @@ import org.apache.kafka.common.utils.Time;
 public final class Broker {
   private static final String HOST = "127.0.0.1";
 
-  private static final String SETTINGS =
-      """
+  private static final String SETTINGS = """
       process.roles=broker,controller
       node.id=1
       listeners=PLAINTEXT://%1$s,CONTROLLER://%2$s
@@ -77,7 +76,9 @@ public final class Broker {
 
   private static void format(Path settings) {
     String[] command = {
-      "format", "--config=" + settings, "--cluster-id=" + Uuid.randomUuid(),
+        "format",
+        "--config=" + settings,
+        "--cluster-id=" + Uuid.randomUuid(),
     };
     int status = StorageTool.execute(command, new PrintStream(OutputStream.nullOutputStream()));
     if (status != 0) {

@@ -21,8 +21,9 @@ final class EventReader implements Closeable {
   EventReader(Workload workload) throws IOException {
     parser = JSON.createParser(workload.events().toFile());
     var columns = workload.columns();
-    names = columns.stream().map(c -> new SerializedString(c.name())).toArray(SerializedString[]::new);
-    types = columns.stream().map(Workload.Column::type).toArray(Workload.Type[]::new);
+    names =
+        columns.stream().map(c -> new SerializedString(c.name())).toArray(SerializedString[] ::new);
+    types = columns.stream().map(Workload.Column::type).toArray(Workload.Type[] ::new);
   }
 
   /** The next event's values, with timestamps as epoch milliseconds; null at the end. */
@@ -36,14 +37,13 @@ final class EventReader implements Closeable {
         throw new IOException("expected " + names[i] + " at " + parser.currentLocation());
       }
       parser.nextToken();
-      event[i] =
-          switch (types[i]) {
-            case TIMESTAMPTZ -> epochMillis(parser.getTextCharacters(), parser.getTextOffset());
-            case BIGINT -> parser.getLongValue();
-            case INTEGER -> parser.getIntValue();
-            case DOUBLE -> parser.getDoubleValue();
-            case TEXT -> parser.getText();
-          };
+      event[i] = switch (types[i]) {
+        case TIMESTAMPTZ -> epochMillis(parser.getTextCharacters(), parser.getTextOffset());
+        case BIGINT -> parser.getLongValue();
+        case INTEGER -> parser.getIntValue();
+        case DOUBLE -> parser.getDoubleValue();
+        case TEXT -> parser.getText();
+      };
     }
     parser.nextToken();
     return event;
@@ -60,9 +60,8 @@ final class EventReader implements Closeable {
 
   /** Reads 2026-03-02T09:30:00.000Z. Instant.parse would cost more than the rest of the row. */
   private static long epochMillis(char[] text, int at) {
-    long days =
-        LocalDate.of(digits(text, at, 4), digits(text, at + 5, 2), digits(text, at + 8, 2))
-            .toEpochDay();
+    long days = LocalDate.of(digits(text, at, 4), digits(text, at + 5, 2), digits(text, at + 8, 2))
+                    .toEpochDay();
     long minutes = (days * 24 + digits(text, at + 11, 2)) * 60 + digits(text, at + 14, 2);
     return (minutes * 60 + digits(text, at + 17, 2)) * 1000 + digits(text, at + 20, 3);
   }

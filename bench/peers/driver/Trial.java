@@ -89,10 +89,11 @@ final class Trial {
     }
   }
 
-  private long send(EventReader reader, Consumer<Object[]> peer, long untilByte) throws IOException {
+  private long send(EventReader reader, Consumer<Object[]> peer, long untilByte)
+      throws IOException {
     long deadline = System.nanoTime() + (long) (runSeconds * 1e9);
     long sent = 0;
-    for (Object[] event; (event = reader.next()) != null; ) {
+    for (Object[] event; (event = reader.next()) != null;) {
       peer.accept(event);
       if (++sent % EVENTS_BETWEEN_CHECKS == 0
           && (System.nanoTime() > deadline || reader.bytesRead() > untilByte)) {
@@ -103,27 +104,26 @@ final class Trial {
   }
 
   private void giveUpRegisteringAfter(double seconds) {
-    TimerTask giveUp =
-        new TimerTask() {
-          @Override
-          public void run() {
-            Runtime.getRuntime().halt(OVER_BUDGET);
-          }
-        };
+    TimerTask giveUp = new TimerTask() {
+      @Override
+      public void run() {
+        Runtime.getRuntime().halt(OVER_BUDGET);
+      }
+    };
     registerDeadline.schedule(giveUp, (long) (seconds * 1000));
   }
 
   private synchronized void report() throws IOException {
-    System.out.printf(
-        Locale.ROOT,
+    System.out.printf(Locale.ROOT,
         "{\"queries\":%d,\"events\":%d,\"warm_up_events\":%d,\"results\":%d,"
             + "\"register_cpu_seconds\":%f,\"run_cpu_seconds\":%f,\"peak_rss_bytes\":%d}%n",
-        workload.statements().size(), events, warmUpEvents, results,
-        registerCpu, runCpu, peakRssBytes());
+        workload.statements().size(), events, warmUpEvents, results, registerCpu, runCpu,
+        peakRssBytes());
   }
 
   private static double cpuSeconds() {
-    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime() / 1e9;
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime()
+        / 1e9;
   }
 
   private static long peakRssBytes() throws IOException {

@@ -36,11 +36,11 @@ record Workload(String stream, List<Column> columns, List<String> statements, Pa
   }
 
   Iterable<Query> queries() {
-    return () ->
-        statements.stream()
-            .map(statement -> match(QUERY, statement))
-            .map(parts -> new Query(parts.group(1), parts.group(2)))
-            .iterator();
+    return ()
+               -> statements.stream()
+                      .map(statement -> match(QUERY, statement))
+                      .map(parts -> new Query(parts.group(1), parts.group(2)))
+                      .iterator();
   }
 
   Workload firstQueries(int count) {

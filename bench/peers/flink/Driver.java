@@ -17,9 +17,8 @@ public final class Driver {
 
   private static void run(Workload workload, Trial trial) throws Exception {
     TrialConnector.trial = trial;
-    TableEnvironment tables =
-        TableEnvironment.create(
-            EnvironmentSettings.newInstance().withConfiguration(configure()).build());
+    TableEnvironment tables = TableEnvironment.create(
+        EnvironmentSettings.newInstance().withConfiguration(configure()).build());
     tables.executeSql(createTable(workload));
     StatementSet statements = tables.createStatementSet();
     for (Workload.Query query : workload.queries()) {
@@ -38,7 +37,8 @@ public final class Driver {
     configuration.setString("table.exec.mini-batch.enabled", "true");
     configuration.setString("table.exec.mini-batch.allow-latency", "1 s");
     configuration.setString("table.exec.mini-batch.size", "5000");
-    for (String server : new String[] {"rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"}) {
+    for (String server :
+        new String[] {"rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"}) {
       configuration.setString(server, "127.0.0.1");
     }
     configuration.setString("rest.address", "127.0.0.1");
@@ -46,11 +46,12 @@ public final class Driver {
   }
 
   private static String createTable(Workload workload) {
-    String columns =
-        workload.columns().stream()
-            .map(column -> "`" + column.name() + "` " + sqlType(column.type()))
-            .collect(Collectors.joining(", "));
-    return "CREATE TABLE %s (%s) WITH ('connector' = 'trial')".formatted(workload.stream(), columns);
+    String columns = workload.columns()
+                         .stream()
+                         .map(column -> "`" + column.name() + "` " + sqlType(column.type()))
+                         .collect(Collectors.joining(", "));
+    return "CREATE TABLE %s (%s) WITH ('connector' = 'trial')".formatted(
+        workload.stream(), columns);
   }
 
   private static String sqlType(Workload.Type type) {
@@ -62,10 +63,8 @@ public final class Driver {
   }
 
   private static String respell(String select) {
-    select =
-        ILIKE
-            .matcher(select)
-            .replaceAll(term -> "LOWER(" + term.group(1) + ") LIKE " + term.group(2).toLowerCase());
+    select = ILIKE.matcher(select).replaceAll(
+        term -> "LOWER(" + term.group(1) + ") LIKE " + term.group(2).toLowerCase());
     return REGEX.matcher(select).replaceAll("REGEXP($1, $2)").replace("length(", "CHAR_LENGTH(");
   }
 }

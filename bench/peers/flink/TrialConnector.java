@@ -24,8 +24,10 @@ import org.apache.flink.table.types.logical.RowType;
  * Connects Flink's tables to a trial. The source accepts no push-down, so all queries share one
  * scan; Flink's file source would read and decode the file once for each.
  */
+@SuppressWarnings("deprecation") // The function interfaces are the cheapest way in and out.
 public final class TrialConnector implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-  static final ConfigOption<String> QUERY = ConfigOptions.key("query").stringType().noDefaultValue();
+  static final ConfigOption<String> QUERY =
+      ConfigOptions.key("query").stringType().noDefaultValue();
 
   /** Static because Flink serialises its functions, even within one process. */
   static volatile Trial trial;
@@ -53,11 +55,10 @@ public final class TrialConnector implements DynamicTableSourceFactory, DynamicT
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
     RowType type = rowType(context);
-    return new Sink(
-        context.getCatalogTable().getOptions().get(QUERY.key()),
+    return new Sink(context.getCatalogTable().getOptions().get(QUERY.key()),
         IntStream.range(0, type.getFieldCount())
             .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i), i))
-            .toArray(RowData.FieldGetter[]::new));
+            .toArray(RowData.FieldGetter[] ::new));
   }
 
   private static RowType rowType(Context context) {
@@ -68,20 +69,17 @@ public final class TrialConnector implements DynamicTableSourceFactory, DynamicT
     @Override
     public void run(SourceContext<RowData> output) throws IOException {
       LogicalTypeRoot[] types =
-          type.getChildren().stream().map(t -> t.getTypeRoot()).toArray(LogicalTypeRoot[]::new);
-      trial.feed(
-          event -> {
-            for (int i = 0; i < types.length; i++) {
-              event[i] =
-                  switch (types[i]) {
-                    case VARCHAR -> StringData.fromString((String) event[i]);
-                    case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-                        TimestampData.fromEpochMillis((Long) event[i]);
-                    default -> event[i];
-                  };
-            }
-            output.collect(GenericRowData.of(event));
-          });
+          type.getChildren().stream().map(t -> t.getTypeRoot()).toArray(LogicalTypeRoot[] ::new);
+      trial.feed(event -> {
+        for (int i = 0; i < types.length; i++) {
+          event[i] = switch (types[i]) {
+            case VARCHAR -> StringData.fromString((String) event[i]);
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> TimestampData.fromEpochMillis((Long) event[i]);
+            default -> event[i];
+          };
+        }
+        output.collect(GenericRowData.of(event));
+      });
     }
 
     /** A trial's feed ends by itself within its budget. */
