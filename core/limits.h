@@ -10,6 +10,8 @@ inline constexpr size_t kMaxRecordBytes = size_t{16} << 20;
 // One value that a function computes.
 inline constexpr size_t kMaxValueBytes = size_t{16} << 20;
 inline constexpr size_t kMaxJsonDepth = 256;
+inline constexpr size_t kMaxRegexBytes = size_t{256} << 10;
+inline constexpr size_t kMaxRegexDepth = 100;
 inline constexpr size_t kMaxColumns = 1600;
 
 inline constexpr size_t kMaxStatementBytes = size_t{16} << 20;

@@ -6,6 +6,8 @@ const Registry& Registry::Builtin() {
   static const Registry builtin = [] {
     Registry registry;
     AddComparisonFunctions(registry);
+    AddArithmeticFunctions(registry);
+    AddNumberCasts(registry);
     return registry;
   }();
   return builtin;

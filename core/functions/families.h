@@ -6,5 +6,7 @@
 namespace weir {
 
 void AddComparisonFunctions(Registry& registry);
+void AddArithmeticFunctions(Registry& registry);
+void AddNumberCasts(Registry& registry);
 
 }  // namespace weir

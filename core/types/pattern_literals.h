@@ -1,20 +1,15 @@
 // Pieces of text that a pattern cannot match without, so that one scan for many pieces can rule out
-// most patterns.
+// most patterns. The pieces are folded by FoldCase, as the text to scan must be.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "core/arena.h"
 #include "core/types/regex.h"
 #include "core/types/scalars.h"
+#include "core/types/unicode.h"  // IWYU pragma: export
 
 namespace weir {
-
-// Maps each code point on its own, so if a contains b then FoldCase(a) contains FoldCase(b). Texts
-// that are equal under lower(), ILIKE or a case-insensitive regular expression fold alike. The
-// result is always in the arena.
-Text FoldCase(Text text, Arena& arena);
 
 // Every text that the pattern matches, by LIKE or ILIKE, contains ALL of these once folded. Empty
 // if the pattern has no literal or is invalid.

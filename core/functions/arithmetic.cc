@@ -1,0 +1,205 @@
+#include <cmath>
+#include <concepts>
+#include <functional>
+#include <limits>
+#include <numeric>
+
+#include "core/functions/families.h"
+#include "core/functions/type_lists.h"
+#include "core/types/numeric.h"
+
+namespace weir {
+namespace {
+
+// A result is out of range if it is infinite, or zero, when its operands give it no reason to be.
+template <std::floating_point T>
+RowResult<T> InRange(T result, bool may_be_infinite, bool may_be_zero = true) {
+  if (std::isinf(result) ? !may_be_infinite : result == 0 && !may_be_zero) {
+    return RowState::kOverflow;
+  }
+  return result;
+}
+
+template <typename T>
+RowResult<T> Sum(T a, T b) {
+  if constexpr (std::integral<T>) {
+    if (__builtin_add_overflow(a, b, &a)) return RowState::kOverflow;
+    return a;
+  } else if constexpr (std::floating_point<T>) {
+    return InRange(a + b, std::isinf(a) || std::isinf(b));
+  } else {
+    return Add(a, b);
+  }
+}
+
+template <typename T>
+RowResult<T> Difference(T a, T b) {
+  if constexpr (std::integral<T>) {
+    if (__builtin_sub_overflow(a, b, &a)) return RowState::kOverflow;
+    return a;
+  } else if constexpr (std::floating_point<T>) {
+    return Sum(a, -b);
+  } else {
+    return Subtract(a, b);
+  }
+}
+
+template <typename T>
+RowResult<T> Product(T a, T b) {
+  if constexpr (std::integral<T>) {
+    if (__builtin_mul_overflow(a, b, &a)) return RowState::kOverflow;
+    return a;
+  } else if constexpr (std::floating_point<T>) {
+    return InRange(a * b, std::isinf(a) || std::isinf(b), a == 0 || b == 0);
+  } else {
+    return Multiply(a, b);
+  }
+}
+
+template <typename T>
+RowResult<T> Negative(T value) {
+  if constexpr (std::integral<T>) {
+    return Difference(T{0}, value);
+  } else if constexpr (std::floating_point<T>) {
+    return -value;
+  } else {
+    return Negate(value);
+  }
+}
+
+template <typename T>
+RowResult<T> Quotient(T a, T b) {
+  if constexpr (std::integral<T>) {
+    if (b == 0) return RowState::kDivisionByZero;
+    return b == -1 ? Negative(a) : static_cast<T>(a / b);
+  } else if constexpr (std::floating_point<T>) {
+    if (b == 0) return std::isnan(a) ? RowResult<T>(a) : RowState::kDivisionByZero;
+    return InRange(a / b, std::isinf(a), a == 0 || std::isinf(b));
+  } else {
+    return Divide(a, b);
+  }
+}
+
+template <typename T>
+RowResult<T> Modulo(T a, T b) {
+  if constexpr (std::integral<T>) {
+    if (b == 0) return RowState::kDivisionByZero;
+    return static_cast<T>(b == -1 ? 0 : a % b);
+  } else {
+    return Remainder(a, b);
+  }
+}
+
+template <typename T>
+RowResult<T> Abs(T value) {
+  if constexpr (std::integral<T>) {
+    return value < 0 ? Negative(value) : value;
+  } else if constexpr (std::floating_point<T>) {
+    return std::abs(value);
+  } else {
+    return Signum(value) < 0 ? Negate(value) : value;
+  }
+}
+
+template <typename T>
+T Same(T value) {
+  return value;
+}
+
+template <typename T>
+bool IsZero(T value) {
+  if constexpr (std::integral<T>) {
+    return value == 0;
+  } else {
+    return Signum(value) == 0;
+  }
+}
+
+template <typename T>
+RowResult<T> Gcd(T a, T b) {
+  if constexpr (std::is_same_v<T, Numeric>) {
+    if (!IsFinite(a) || !IsFinite(b)) return kNumericNan;
+    // Adding a zero gives the result the greater of the two scales.
+    const RowResult<T> widened = Add(a, Numeric::Of(0, b.scale));
+    if (!widened) return widened;
+    a = *widened;
+  }
+  while (!IsZero(b)) a = std::exchange(b, *Modulo(a, b));
+  return Abs(a);
+}
+
+template <typename T>
+RowResult<T> Lcm(T a, T b) {
+  if constexpr (std::integral<T>) {
+    if (a == 0 || b == 0) return T{0};
+    const RowResult<T> divisor = Gcd(a, b);
+    const RowResult<T> multiple = divisor ? Product<T>(a / *divisor, b) : divisor;
+    return multiple ? Abs(*multiple) : multiple;
+  } else {
+    if (!IsFinite(a) || !IsFinite(b)) return kNumericNan;
+    const int scale = std::max(a.scale, b.scale);
+    if (IsZero(a) || IsZero(b)) return Numeric::Of(0, scale);
+    const RowResult<T> factor = DivideWhole(a, *Gcd(a, b));
+    const RowResult<T> multiple = factor ? Multiply(*factor, b) : factor;
+    return multiple ? Rescale(*Abs(*multiple), scale) : multiple;
+  }
+}
+
+template <typename Operation, typename T>
+T Bitwise(T a, T b) {
+  return static_cast<T>(Operation()(a, b));
+}
+
+template <typename T>
+T Complement(T value) {
+  return static_cast<T>(~value);
+}
+
+// The count wraps at the width of the register, as it does for PostgreSQL.
+template <bool kLeft, typename T>
+T Shift(T value, int32_t count) {
+  count &= sizeof(T) == sizeof(int64_t) ? 63 : 31;
+  return static_cast<T>(kLeft ? value << count : value >> count);
+}
+
+template <typename T>
+void AddArithmetic(Registry& registry) {
+  registry.Add<Sum<T>>(
+      {"+", "Addition. A result that its type cannot hold is an error.", "2 + 3", "5"});
+  registry.Add<Difference<T>>({"-", "Subtraction.", "2.50 - 3", "-0.50"});
+  registry.Add<Product<T>>({"*", "Multiplication.", "1.5 * 1.5", "2.25"});
+  registry.Add<Quotient<T>>({"/", "Division. Integers are truncated toward zero.", "-7 / 2", "-3"});
+  if constexpr (!std::floating_point<T>) {
+    registry.Add<Modulo<T>>({"%", "Remainder, with the sign of the dividend.", "-7 % 2", "-1"});
+    registry.Add<Modulo<T>>({"mod", "The same as `%`.", "mod(7.5, 2)", "1.5"});
+  }
+  registry.Add<Negative<T>>({"-", "Negation.", "-(2 + 3)", "-5"});
+  registry.Add<Same<T>>({"+", "The number itself.", "+(2 - 3)", "-1"});
+  registry.Add<Abs<T>>({"abs", "Absolute value.", "abs(-3)", "3"});
+  registry.Add<Abs<T>>({"@", "The same as `abs`.", "@ -3", "3"});
+}
+
+template <typename T>
+void AddBitOperators(Registry& registry) {
+  registry.Add<Bitwise<std::bit_and<>, T>>({"&", "Bitwise AND.", "12 & 10", "8"});
+  registry.Add<Bitwise<std::bit_or<>, T>>({"|", "Bitwise OR.", "12 | 10", "14"});
+  registry.Add<Bitwise<std::bit_xor<>, T>>({"#", "Bitwise exclusive OR.", "12 # 10", "6"});
+  registry.Add<Complement<T>>({"~", "Bitwise NOT.", "~ 1", "-2"});
+  registry.Add<Shift<true, T>>({"<<", "Shifts bits left.", "1 << 4", "16"});
+  registry.Add<Shift<false, T>>({">>", "Shifts bits right, keeping the sign.", "-8 >> 2", "-2"});
+}
+
+}  // namespace
+
+void AddArithmeticFunctions(Registry& registry) {
+  registry.BeginSection("Arithmetic");
+  ForEach(Numbers{}, [&]<typename T>(T) { AddArithmetic<T>(registry); });
+  registry.Add<DivideWhole>({"div", "The integer part of a quotient.", "div(9.5, 2)", "4"});
+  ForEach(TypeList<int32_t, int64_t, Numeric>{}, [&]<typename T>(T) {
+    registry.Add<Gcd<T>>({"gcd", "Greatest common divisor.", "gcd(12, 18)", "6"});
+    registry.Add<Lcm<T>>({"lcm", "Least common multiple.", "lcm(4, 6)", "12"});
+  });
+  ForEach(Integers{}, [&]<typename T>(T) { AddBitOperators<T>(registry); });
+}
+
+}  // namespace weir
