@@ -15,8 +15,14 @@ inline constexpr size_t kMaxRegexDepth = 100;
 inline constexpr size_t kMaxColumns = 1600;
 
 inline constexpr size_t kMaxStatementBytes = size_t{16} << 20;
+inline constexpr size_t kMaxStatementTokens = 2'000'000;
+inline constexpr size_t kMaxNameBytes = 63;
+inline constexpr size_t kMaxOptions = 1000;
 inline constexpr size_t kMaxExpressionDepth = 1000;
 // Counted after subqueries are inlined, which can multiply them.
 inline constexpr size_t kMaxExpressionNodes = 1'000'000;
+inline constexpr size_t kMaxBranches = 10'000;
+// Terms visited while inlining, where a large constant counts as many.
+inline constexpr size_t kMaxBindingSteps = 4'000'000;
 
 }  // namespace weir

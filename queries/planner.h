@@ -30,8 +30,8 @@ class Planner {
   Plan PlanStatement(std::string_view statement, StreamNames& streams);
 
  private:
-  class ParseCache;
-  std::unique_ptr<ParseCache> cache_;
+  struct Memory;  // What one statement leaves behind to speed up the next.
+  std::unique_ptr<Memory> memory_;
 };
 
 }  // namespace weir

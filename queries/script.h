@@ -28,8 +28,26 @@ class Script {
   std::string Render(const Error& error) const;
 
  private:
+  // A position in the script, as editors count it.
+  struct Position {
+    void Advance(std::string_view text);
+
+    size_t line = 1;
+    size_t column = 1;
+  };
+
+  // Where the statement at `begin_` ends, if the buffer reaches that far.
+  std::optional<size_t> FindEnd();
+  // Drops what lies before `begin_`, and appends more of the input.
+  void Refill();
+
   std::string name_;
   std::istream& input_;
+  bool exhausted_ = false;
+  std::string buffer_;
+  Position buffer_position_;
+  size_t begin_ = 0;  // Of the current statement, in the buffer.
+  size_t next_ = 0;   // Where to look for the one after it.
 };
 
 }  // namespace weir

@@ -1,0 +1,78 @@
+// Puts typed expressions together: gives literals their types, chooses overloads and adds casts.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/arena.h"
+#include "core/expressions/expr.h"
+#include "queries/bind/overloads.h"
+#include "queries/parse/syntax.h"
+
+namespace weir {
+
+// An expression on its way to the place where it is used. A literal stays text until then, and is
+// read straight into the type that is wanted there.
+struct Operand {
+  static Operand Of(ExprPtr expr, TokenIndex token) {
+    const Type type = expr->type;
+    return {std::move(expr), type, token};
+  }
+  bool is_constant() const { return !expr || expr->kind == Expr::Kind::kConstant; }
+
+  ExprPtr expr;  // Null for a literal.
+  Type type;
+  TokenIndex token = 0;
+  std::string_view literal;
+};
+using Operands = absl::InlinedVector<Operand, 3>;
+
+// Serves one statement. Its errors have a place.
+class Builder {
+ public:
+  Builder(const Tokens& tokens, Overloads& overloads) : tokens_(tokens), overloads_(overloads) {}
+
+  const Tokens& tokens() const { return tokens_; }
+
+  // The number or string at a token.
+  Operand Literal(TokenIndex token, bool negative);
+
+  // Throws if there is no such cast, or if a literal is not a value of the type.
+  ExprPtr Cast(const Operand& operand, Type type, CastContext context = CastContext::kImplicit);
+  // With its own type, which is text if it is unknown.
+  ExprPtr Settle(const Operand& operand);
+  // `construct` is what errors call the place of use: "WHERE", "CASE".
+  ExprPtr Condition(const Operand& operand, std::string_view construct);
+  Type CommonType(std::span<const Operand> operands, std::string_view construct) const;
+
+  Signature Resolve(std::string_view name, std::span<const Type> types, TokenIndex token);
+  // Of a function or an operator.
+  ExprPtr Call(std::string_view name, std::span<const Operand> operands, TokenIndex token);
+  ExprPtr Call(std::string_view name, const Operand& left, const Operand& right, TokenIndex token);
+  // Of elements that already have their type.
+  ExprPtr Array(Type element, ExprList elements, TokenIndex token);
+
+  // Counts work against the statement's allowance, since inlining can multiply it.
+  void Spend(size_t steps, TokenIndex token);
+
+ private:
+  ExprPtr ReadLiteral(std::string_view text, Type type);
+
+  Tokens tokens_;
+  Overloads& overloads_;
+  Arena arena_;
+  size_t spent_ = 0;
+};
+
+ExprPtr MakeBool(bool value);
+ExprPtr MakeNull(Type type);
+// A call of "not" or "is null".
+ExprPtr MakeNot(ExprPtr condition);
+ExprPtr MakeIsNull(ExprPtr value);
+// A flat kAnd or kOr of any number of conditions.
+ExprPtr Connect(Expr::Kind kind, ExprList conditions);
+
+}  // namespace weir

@@ -1,0 +1,68 @@
+// Resolves the names and types of an expression. predicates.cc has the methods that bind tests.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "queries/bind/builder.h"
+#include "queries/bind/scope.h"
+#include "queries/parse/syntax.h"
+
+namespace weir {
+
+class SelectBinder;
+
+class ExpressionBinder {
+ public:
+  ExpressionBinder(Builder& builder, SelectBinder& subqueries, const Scope& scope)
+      : builder_(builder), subqueries_(subqueries), scope_(scope) {}
+
+  Operand Bind(const syntax::Expr& expr);
+
+ private:
+  Operands BindAll(std::span<const syntax::Expr> exprs);
+  Operand BindUncounted(const syntax::Expr& expr);
+  ExprPtr BindCompound(const syntax::Expr& expr);
+
+  ExprPtr BindFunction(const syntax::Expr& call);
+  Operands BindIntervalParts(const syntax::Expr& call);
+  ExprPtr BindCast(const syntax::Expr& cast);
+  ExprPtr BindCase(const syntax::Expr& expr);
+  ExprPtr BindCoalesce(const syntax::Expr& expr);
+  ExprPtr BindNullIf(const syntax::Expr& expr);
+  ExprPtr BindArray(const syntax::Expr& array);
+  ExprPtr BindSubscript(const syntax::Expr& expr);
+  ExprList CastAll(std::span<const Operand> operands, Type type,
+                   CastContext context = CastContext::kImplicit);
+
+  ExprPtr BindOperator(const syntax::Expr& expr);
+  ExprPtr BindConnective(const syntax::Expr& expr);
+  void BindTerms(const syntax::Expr& expr, ExprList& terms);
+  ExprPtr BindNullTest(const syntax::Expr& test);
+  ExprPtr BindTruthTest(const syntax::Expr& test);
+  ExprPtr BindDistinct(const syntax::Expr& test);
+  ExprPtr BindBetween(const syntax::Expr& test);
+  ExprPtr BindIn(const syntax::Expr& test);
+  ExprPtr BindQuantified(const syntax::Expr& test);
+
+  // The fields of a row, or else the one value.
+  Operands BindFields(const syntax::Expr& expr);
+  // As many of them as `left` has.
+  Operands BindFieldsLike(const Operands& left, const syntax::Expr& right);
+  ExprPtr CompareRows(std::string_view op, const Operands& left, const Operands& right,
+                      TokenIndex token);
+  ExprPtr Compare(std::string_view op, const Operand& left, const Operand& right, TokenIndex token);
+  // A call of `name` on two operands, cast as = would cast them.
+  ExprPtr CallAsEquality(std::string_view name, const Operand& left, const Operand& right,
+                         TokenIndex token);
+  ExprPtr Quantify(Expr::Kind kind, std::string_view op, const Operand& value, const Operand& array,
+                   TokenIndex token);
+
+  Place PlaceOf(const syntax::Expr& expr) const { return builder_.tokens().place(expr.token); }
+
+  Builder& builder_;
+  SelectBinder& subqueries_;
+  const Scope& scope_;
+};
+
+}  // namespace weir

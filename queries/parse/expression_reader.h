@@ -1,0 +1,59 @@
+// Reads expressions and types from PostgreSQL's parse tree. For grammar.cc, which reads the rest.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "queries/parse/postgres.h"
+#include "queries/parse/syntax.h"
+
+namespace weir {
+
+class ExpressionReader {
+ public:
+  ExpressionReader(const ParseTree& tree, const Tokens& tokens) : tree_(tree), tokens_(tokens) {}
+  virtual ~ExpressionReader() = default;
+
+  syntax::Expr ReadExpr(const Node& wrapped);
+
+ protected:
+  // Appends the items of `list`, which may be null.
+  void ReadExprs(const Node* list, std::vector<syntax::Expr>& out);
+  syntax::TypeName ReadType(const Node& node);
+  virtual syntax::Select ReadSelect(const Node& node) = 0;
+
+  // The text of {"String": {...}}.
+  std::string_view ReadString(const Node& wrapped) const;
+  // `node` itself, which is refused unless it is of this type.
+  const Node& Expect(const Node& node, std::string_view type) const;
+  Error Refusal(const Node& node) const;
+  const Tokens& tokens() const { return tokens_; }
+
+ private:
+  // Each fills in `expr` from one type of node.
+  void ReadConstant(const Node& node, syntax::Expr& expr);
+  void ReadColumn(const Node& node, syntax::Expr& expr);
+  void ReadOperator(const Node& node, syntax::Expr& expr);
+  void ReadConnective(const Node& node, syntax::Expr& expr);
+  void ReadCall(const Node& node, syntax::Expr& expr);
+  void ReadNamedArgument(const Node& node, syntax::Expr& expr);
+  void ReadCast(const Node& node, syntax::Expr& expr);
+  void ReadNullTest(const Node& node, syntax::Expr& expr);
+  void ReadBooleanTest(const Node& node, syntax::Expr& expr);
+  void ReadCase(const Node& node, syntax::Expr& expr);
+  void ReadCoalesce(const Node& node, syntax::Expr& expr);
+  void ReadExtreme(const Node& node, syntax::Expr& expr);
+  void ReadArray(const Node& node, syntax::Expr& expr);
+  void ReadRow(const Node& node, syntax::Expr& expr);
+  void ReadSubscripts(const Node& node, syntax::Expr& expr);
+  void ReadSubquery(const Node& node, syntax::Expr& expr);
+
+  // The name of a function, operator or type, which only pg_catalog may qualify.
+  std::string_view ReadCatalogName(const Node& list, TokenIndex token) const;
+
+  const ParseTree& tree_;
+  const Tokens& tokens_;
+};
+
+}  // namespace weir

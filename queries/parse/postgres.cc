@@ -1,0 +1,218 @@
+#include "queries/parse/postgres.h"
+
+#include <fmt/core.h>
+#include <pg_query.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+
+#include "queries/parse/nesting.h"
+#include "queries/parse/omissions.h"
+
+namespace weir {
+namespace {
+
+// The text that PostgreSQL is given: the tokens with a space after each, so that it cannot divide
+// them otherwise than we did.
+class Source {
+ public:
+  // The word at `quoted`, if any, is put in double quotes.
+  Source(std::string_view prefix, const Tokens& tokens, TokenIndex quoted = Node::kNoToken)
+      : text_(prefix) {
+    const std::vector<Insertion> insertions = FindOmissions(tokens);
+    auto insertion = insertions.begin();
+    starts_.reserve(tokens.size() + 1);
+    for (TokenIndex i = 0; i < tokens.size(); ++i) {
+      starts_.push_back(text_.size());
+      if (i == quoted) {
+        text_ += fmt::format("\"{}\"", tokens.text(i));
+      } else {
+        text_ += tokens.text(i);
+      }
+      if (insertion != insertions.end() && insertion->after == i) text_ += (insertion++)->text;
+      text_ += ' ';
+    }
+    starts_.push_back(text_.size());
+  }
+
+  const std::string& text() const { return text_; }
+
+  TokenIndex TokenAtByte(int64_t offset) const {
+    if (offset < starts_.front()) return Node::kNoToken;
+    return std::ranges::upper_bound(starts_, offset) - starts_.begin() - 1;
+  }
+
+  // Errors count characters, from 1.
+  TokenIndex TokenAtCharacter(int position) const {
+    const auto found = std::ranges::find_if(
+        text_, [&](char byte) { return (byte & 0xC0) != 0x80 && --position <= 0; });
+    const TokenIndex token = TokenAtByte(found - text_.begin());
+    return token == Node::kNoToken ? 0 : token;
+  }
+
+ private:
+  std::string text_;
+  std::vector<uint32_t> starts_;
+};
+
+class Parsed {
+ public:
+  explicit Parsed(const std::string& text) : result_(pg_query_parse(text.c_str())) {}
+  Parsed(const Parsed&) = delete;
+  Parsed& operator=(const Parsed&) = delete;
+  ~Parsed() { pg_query_free_parse_result(result_); }
+
+  const PgQueryError* error() const { return result_.error; }
+  std::string_view json() const { return result_.parse_tree; }
+
+ private:
+  PgQueryParseResult result_;
+};
+
+bool IsReserved(const Tokens& tokens, TokenIndex index) {
+  return tokens.kind(index) == Token::Kind::kWord &&
+         Parsed(fmt::format("TABLE {}", tokens.text(index))).error() != nullptr;
+}
+
+// Whether the word at `suspect` was meant as a name: in quotes, it gets the parser past `failed`.
+bool NeedsQuotes(std::string_view prefix, const Tokens& tokens, TokenIndex suspect,
+                 TokenIndex failed) {
+  if (!IsReserved(tokens, suspect)) return false;
+  // In "SELECT a, FROM s" and "WHERE a AND", the fault is that something is missing.
+  if (tokens.IsAny(suspect, {"select", "from", "where", "and", "or", "not", "as", "in", "union"}) &&
+      tokens.kind(suspect + 1) != Token::Kind::kOperator && !tokens.Is(suspect + 1, ",") &&
+      !IsReserved(tokens, suspect + 1) && prefix.empty()) {
+    return false;
+  }
+  const Source source(prefix, tokens, suspect);
+  const Parsed parsed(source.text());
+  return parsed.error() == nullptr ||
+         source.TokenAtCharacter(parsed.error()->cursorpos) > failed + 1;
+}
+
+Error Diagnose(std::string_view prefix, const Tokens& tokens, TokenIndex failed,
+               std::string_view message) {
+  if (!message.starts_with("syntax error")) {
+    return Error(sqlstate::kSyntax, std::string(message.substr(0, message.find(" at or near"))))
+        .At(tokens.place(failed));
+  }
+  const Error error = tokens.SyntaxError(failed);
+  for (const TokenIndex suspect : {failed - 1, failed}) {
+    if (NeedsQuotes(prefix, tokens, suspect, failed)) {
+      return error.Hint(fmt::format("{} is a reserved word; as a name, write \"{}\"",
+                                    tokens.text(suspect), tokens.Unquote(suspect)));
+    }
+  }
+  if (tokens.Is(failed, "`") || tokens.Is(failed - 1, "`")) {
+    return error.Hint("names are quoted with double quotes");
+  }
+  return error;
+}
+
+void Flatten(std::string_view key, simdjson::dom::element value, const Source& source,
+             std::vector<Node>& nodes) {
+  using Type = simdjson::dom::element_type;
+  const size_t self = nodes.size();
+  nodes.emplace_back().key = key;
+  switch (value.type()) {
+    case Type::OBJECT:
+      for (const auto [name, field] : simdjson::dom::object(value)) {
+        if (name == "location") {
+          nodes[self].token = source.TokenAtByte(field.get_int64());
+        } else {
+          Flatten(name, field, source, nodes);
+        }
+      }
+      break;
+    case Type::ARRAY:
+      for (const auto item : simdjson::dom::array(value)) Flatten({}, item, source, nodes);
+      break;
+    case Type::STRING:
+      nodes[self].text = value.get_string();
+      break;
+    case Type::BOOL:
+      nodes[self].number = value.get_bool() ? 1 : 0;
+      break;
+    case Type::INT64:
+      nodes[self].number = static_cast<int32_t>(value.get_int64().value());
+      break;
+    default:
+      break;
+  }
+  nodes[self].size = nodes.size() - self;
+}
+
+const Node* Child(const Node& parent, std::string_view key) {
+  for (auto child = parent.begin(); child != parent.end(); ++child) {
+    if (child.node->key == key) return child.node;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const Node* Node::Find(std::string_view field) const {
+  const Node* child = Child(*this, field);
+  if (child != nullptr) child->read = true;
+  return child;
+}
+
+const Node& Node::Get(std::string_view field) const {
+  const Node* child = Find(field);
+  if (child == nullptr) throw std::logic_error(fmt::format("{} has no field {}", key, field));
+  return *child;
+}
+
+std::string_view Node::Text(std::string_view field) const {
+  const Node* child = Find(field);
+  return child == nullptr ? std::string_view() : child->text;
+}
+
+bool Node::Accept(std::string_view field, std::string_view value) const {
+  const Node* child = Child(*this, field);
+  if (child == nullptr || child->text != value) return false;
+  child->read = true;
+  return true;
+}
+
+void Node::Ignore() const {
+  for (const Node& node : subtree()) node.read = true;
+}
+
+size_t Node::CountChildren() const {
+  size_t count = 0;
+  for (auto child = begin(); child != end(); ++child) ++count;
+  return count;
+}
+
+TokenIndex Node::FirstToken() const {
+  for (const Node& node : subtree()) {
+    if (node.token != kNoToken) return node.token;
+  }
+  return kNoToken;
+}
+
+ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens) {
+  CheckNesting(tokens);
+  const Source source(prefix, tokens);
+  const Parsed parsed(source.text());
+  if (const PgQueryError* error = parsed.error()) {
+    throw Diagnose(prefix, tokens, source.TokenAtCharacter(error->cursorpos), error->message);
+  }
+
+  // Each level of the JSON takes two bytes at least, and each node ten or so.
+  const std::string_view json = parsed.json();
+  auto parser = std::make_shared<simdjson::dom::parser>();
+  if (parser->allocate(json.size(), json.size() / 2) != simdjson::SUCCESS) throw std::bad_alloc();
+  const auto [type, contents] =
+      *simdjson::dom::object(parser->parse(json.data(), json.size()).at_pointer("/stmts/0/stmt"))
+           .begin();
+  nodes_.reserve(json.size() / 10);
+  Flatten(type, contents, source, nodes_);
+  nodes_.front().read = true;
+  strings_ = std::move(parser);
+}
+
+}  // namespace weir

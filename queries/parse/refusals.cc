@@ -1,0 +1,186 @@
+#include "queries/parse/refusals.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace weir {
+namespace {
+
+constexpr std::string_view kRowByRow = "a query filters and transforms one row at a time";
+constexpr std::string_view kArrivalOrder =
+    "results are given as rows arrive; sort or cut them where they are read";
+constexpr std::string_view kOneStream =
+    "each SELECT reads one stream; UNION ALL puts the rows of several together";
+constexpr std::string_view kNoClock =
+    "a result may depend only on the row; use a timestamp column or a literal";
+constexpr std::string_view kConstraints = "a column may be NOT NULL or GENERATED ALWAYS AS (...)";
+constexpr std::string_view kSubqueries =
+    "a subquery may stand in FROM or WITH; test membership with IN (a, b, ...)";
+
+struct Feature {
+  std::string_view sign;  // The key of a node or of a field, or the text of a field.
+  std::string_view what;
+  std::string_view hint;
+  // The tree gives few clauses a place. Their keyword is sought from the nearest node with one.
+  std::string_view keyword;
+  int direction = -1;
+};
+
+constexpr Feature kFeatures[] = {
+    {"distinctClause", "DISTINCT", kRowByRow, "distinct"},
+    {"groupClause", "GROUP BY", kRowByRow, "group"},
+    {"havingClause", "HAVING", "filter rows with WHERE", "having"},
+    {"windowClause", "WINDOW", kRowByRow, "window"},
+    {"sortClause", "ORDER BY", kArrivalOrder, "order"},
+    {"limitCount", "LIMIT", kArrivalOrder, "limit"},
+    {"limitOffset", "OFFSET", kArrivalOrder, "offset"},
+    {"lockingClause", "locking rows", "a stream's rows never change; drop the clause", "for", 1},
+    {"intoClause", "SELECT INTO", "name a query with CREATE QUERY name AS SELECT ...", "into"},
+    {"recursive", "WITH RECURSIVE", "a WITH item may read only earlier ones", "recursive", 1},
+    {"SETOP_UNION", "UNION without ALL", "UNION ALL keeps duplicates", "union", 1},
+    {"SETOP_INTERSECT", "INTERSECT", "combine the conditions with AND", "intersect", 1},
+    {"SETOP_EXCEPT", "EXCEPT", "combine the conditions with AND NOT", "except", 1},
+    {"JoinExpr", "JOIN", kOneStream, "join", 1},
+    {"lateral", "LATERAL", kOneStream, "lateral"},
+    {"RangeFunction", "a function in FROM", "FROM takes a stream, a subquery or VALUES"},
+    {"RangeTableSample", "TABLESAMPLE", "filter on a key, as in id % 100 = 0", "tablesample"},
+    {"schemaname", "a name with a schema", "streams have plain names"},
+    {"catalogname", "a name with a database", "streams have plain names"},
+    {"over", "a window function", kRowByRow, "over"},
+    {"agg_star", "an aggregate", kRowByRow},
+    {"agg_distinct", "an aggregate", kRowByRow},
+    {"agg_order", "an aggregate", kRowByRow, "order"},
+    {"agg_filter", "an aggregate", kRowByRow, "filter"},
+    {"GroupingFunc", "GROUPING", kRowByRow},
+    {"func_variadic", "VARIADIC", "list the arguments one by one", "variadic", 1},
+    {"CollateClause", "COLLATE", "text sorts by code point; lower() ignores case"},
+    {"collClause", "COLLATE", "text sorts by code point; lower() ignores case"},
+    {"ParamRef", "a parameter", "write the value as a literal"},
+    {"bsval", "a bit string", "use an integer"},
+    {"EXISTS_SUBLINK", "EXISTS", kSubqueries},
+    {"ANY_SUBLINK", "IN or ANY with a subquery", kSubqueries},
+    {"ALL_SUBLINK", "ALL with a subquery", kSubqueries},
+    {"ARRAY_SUBLINK", "ARRAY with a subquery", "list the elements, as in ARRAY[a, b]"},
+    {"CONSTR_PRIMARY", "PRIMARY KEY", kConstraints},
+    {"CONSTR_UNIQUE", "UNIQUE", kConstraints},
+    {"CONSTR_CHECK", "CHECK", kConstraints},
+    {"CONSTR_FOREIGN", "REFERENCES", kConstraints},
+    {"CONSTR_DEFAULT", "DEFAULT", "a missing field is NULL; generate a column with coalesce()"},
+    {"CONSTR_IDENTITY", "an identity column", kConstraints},
+    {"Constraint", "a constraint on several columns", kConstraints},
+    {"TableLikeClause", "LIKE", "list the columns", "like"},
+};
+
+const Node& Parent(const Node& node) {
+  const Node* parent = &node - 1;
+  while (parent + parent->size <= &node) --parent;
+  return *parent;
+}
+
+TokenIndex NearestToken(const Node& node, const ParseTree& tree) {
+  for (const Node* at = &node;; at = &Parent(*at)) {
+    const TokenIndex token = at->FirstToken();
+    if (token != Node::kNoToken) return token;
+    if (at == &tree.statement()) return 0;
+  }
+}
+
+bool IsAmong(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+std::string Upper(std::string_view word) {
+  return absl::AsciiStrToUpper({word.data(), word.size()});
+}
+
+// USER and its kin are functions without brackets, which is rarely what their writer meant.
+Error RefuseValueFunction(const Tokens& tokens, TokenIndex token) {
+  const bool clock = tokens.IsAny(
+      token, {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"});
+  return Unsupported(fmt::format("the SQL function {}", Upper(tokens.text(token))),
+                     tokens.place(token),
+                     clock ? std::string(kNoClock)
+                           : fmt::format("for a column of that name, write \"{}\" in double quotes",
+                                         tokens.Unquote(token)));
+}
+
+}  // namespace
+
+Error Unsupported(std::string_view what, Place place, std::string_view hint) {
+  return Error(sqlstate::kNotSupported, fmt::format("{} is not supported", what))
+      .At(place)
+      .Hint(std::string(hint.empty() ? "docs/sql.md describes the SQL that Weir runs" : hint));
+}
+
+Error Refuse(const Node& node, const ParseTree& tree, const Tokens& tokens) {
+  const TokenIndex near = NearestToken(node, tree);
+  if (node.key == "SQLValueFunction") return RefuseValueFunction(tokens, near);
+  if (node.key == "RangeFunction" && tokens.IsAny(near, {"tumble", "hop", "session"})) {
+    return Unsupported("a window", tokens.place(near), kRowByRow);
+  }
+  const auto* feature = std::ranges::find_if(
+      kFeatures, [&](const Feature& f) { return f.sign == node.key || f.sign == node.text; });
+  if (feature == std::end(kFeatures)) return Unsupported("this syntax", tokens.place(near));
+
+  TokenIndex token = near;
+  while (token < tokens.size() && !tokens.Is(token, feature->keyword)) token += feature->direction;
+  return Unsupported(feature->what, tokens.place(token < tokens.size() ? token : near),
+                     feature->hint);
+}
+
+void RefuseUnread(const ParseTree& tree, const Tokens& tokens) {
+  for (const Node& node : tree.statement().subtree()) {
+    if (!node.read) throw Refuse(node, tree, tokens);
+  }
+}
+
+std::optional<Error> RefuseFunction(std::string_view name, Place place) {
+  if (IsAmong(name, {"count",    "sum",       "avg",     "min",        "max",         "bool_and",
+                     "bool_or",  "every",     "bit_and", "bit_or",     "array_agg",   "string_agg",
+                     "json_agg", "jsonb_agg", "stddev",  "stddev_pop", "stddev_samp", "variance",
+                     "var_pop",  "var_samp",  "corr"})) {
+    return Unsupported(fmt::format("the aggregate {}()", name), place, kRowByRow);
+  }
+  if (IsAmong(name, {"now", "clock_timestamp", "statement_timestamp", "transaction_timestamp"})) {
+    return Unsupported(fmt::format("{}()", name), place, kNoClock);
+  }
+  if (IsAmong(name, {"random", "gen_random_uuid"})) {
+    return Unsupported(fmt::format("{}()", name), place, "a result may depend only on the row");
+  }
+  if (IsAmong(name, {"unnest", "generate_series", "jsonb_array_elements", "jsonb_each",
+                     "jsonb_array_elements_text", "jsonb_each_text", "jsonb_object_keys",
+                     "regexp_matches", "regexp_split_to_table", "string_to_table"})) {
+    return Unsupported(fmt::format("{}(), which returns several rows,", name), place, kRowByRow);
+  }
+  return std::nullopt;
+}
+
+std::optional<Error> RefuseStatement(const Tokens& tokens, TokenIndex first) {
+  const auto refuse = [&](TokenIndex last, std::string_view hint) {
+    std::string what = Upper(tokens.text(first));
+    if (last != first) what += " " + Upper(tokens.text(last));
+    return Unsupported(what, tokens.place(last), hint);
+  };
+  if (tokens.IsAny(first, {"create", "drop"})) {
+    const TokenIndex object = first + (tokens.Is(first + 1, "or") ? 3 : 1);
+    if (tokens.kind(object) != Token::Kind::kWord) return std::nullopt;
+    return refuse(object, "Weir's objects are STREAM, SOURCE and QUERY");
+  }
+  if (tokens.Is(first, "alter")) return refuse(first, "use CREATE OR REPLACE QUERY, or DROP");
+  if (tokens.IsAny(first, {"insert", "copy", "update", "delete", "merge", "truncate"})) {
+    return refuse(first, "a stream gets its rows from a source or from --input");
+  }
+  if (tokens.IsAny(first, {"subscribe", "estimate", "progressive", "declare", "fetch"})) {
+    return refuse(first, "a plain SELECT gives its results as rows arrive");
+  }
+  if (tokens.IsAny(first, {"begin", "start", "commit", "rollback", "set", "reset", "show", "grant",
+                           "revoke", "prepare", "execute", "call", "do", "comment", "vacuum"})) {
+    return refuse(first, "the statements are CREATE, DROP, EXPLAIN and SELECT");
+  }
+  return std::nullopt;
+}
+
+}  // namespace weir

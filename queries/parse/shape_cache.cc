@@ -1,0 +1,51 @@
+#include "queries/parse/shape_cache.h"
+
+#include "queries/parse/grammar.h"
+
+namespace weir {
+namespace {
+
+// The grammar itself looks at the value in float(24) and in UESCAPE '!'.
+bool IsLifted(const Tokens& tokens, TokenIndex index) {
+  switch (tokens.kind(index)) {
+    case Token::Kind::kInteger:
+      return !tokens.Is(index - 2, "float");
+    case Token::Kind::kString:
+      return !tokens.Is(index - 1, "uescape");
+    default:
+      return tokens.kind(index) == Token::Kind::kNumber;
+  }
+}
+
+// Each token's text, unless it is lifted, then NUL, which no token holds, then its kind.
+void WriteShape(const Tokens& tokens, std::string& shape) {
+  shape.resize(tokens.place(tokens.size()).offset - tokens.place(0).offset + (2 * tokens.size()));
+  char* out = shape.data();
+  for (TokenIndex index = 0; index < tokens.size(); ++index) {
+    if (!IsLifted(tokens, index)) out = std::ranges::copy(tokens.text(index), out).out;
+    *out++ = '\0';
+    *out++ = static_cast<char>(tokens.kind(index));
+  }
+  shape.resize(out - shape.data());
+}
+
+}  // namespace
+
+std::shared_ptr<const syntax::Select> ShapeCache::Parse(const Tokens& tokens) {
+  WriteShape(tokens, shape_);
+  if (const auto found = trees_.find(shape_); found != trees_.end()) return found->second;
+
+  auto tree = std::make_shared<const syntax::Select>(ParseSelect(tokens));
+  // Long names and strings with escapes weigh more than other tokens.
+  const size_t weight = tokens.size() + (shape_.size() / 64);
+  if (weight > kCapacityTokens) return tree;
+  if (tokens_ + weight > kCapacityTokens) {
+    trees_.clear();
+    tokens_ = 0;
+  }
+  tokens_ += weight;
+  trees_.emplace(shape_, tree);
+  return tree;
+}
+
+}  // namespace weir
