@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
+#include "core/types/unicode.h"
+
 namespace weir {
 namespace {
 
 constexpr size_t kContextBytes = 72;
 constexpr std::string_view kEllipsis = "...";
-
-bool BeginsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
 // Appends `text` in a form fit for a terminal, and returns how many cells it takes there.
 size_t AppendPrintable(std::string_view text, std::string& out) {
@@ -43,11 +43,11 @@ std::string Excerpt(std::string_view text, Place place) {
   std::string line;
   if (before.size() > kContextBytes) {
     before.remove_prefix(before.size() - kContextBytes);
-    while (!before.empty() && !BeginsCharacter(before.front())) before.remove_prefix(1);
+    while (!before.empty() && IsContinuationByte(before.front())) before.remove_prefix(1);
     line = kEllipsis;
   }
   size_t shown = std::min(after.size(), kContextBytes);
-  while (shown > 0 && shown < after.size() && !BeginsCharacter(after[shown])) --shown;
+  while (shown > 0 && shown < after.size() && IsContinuationByte(after[shown])) --shown;
   const size_t marked = std::min(place.length, shown);
 
   size_t indent = line.size();
@@ -57,10 +57,6 @@ std::string Excerpt(std::string_view text, Place place) {
   if (shown < after.size()) line += kEllipsis;
   return fmt::format("  {}\n  {}{}", line, std::string(indent, ' '),
                      std::string(std::max<size_t>(carets, 1), '^'));
-}
-
-size_t CountCharacters(std::string_view utf8) {
-  return std::ranges::count_if(utf8, BeginsCharacter);
 }
 
 }  // namespace weir

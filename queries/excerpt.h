@@ -1,7 +1,6 @@
 // Shows a place in SQL text.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -12,7 +11,5 @@ namespace weir {
 // Two indented lines, with no final line break: the place's line, or the part of it that is near,
 // and carets under the place. Control characters and invalid UTF-8 are not passed on.
 std::string Excerpt(std::string_view text, Place place);
-
-size_t CountCharacters(std::string_view utf8);
 
 }  // namespace weir

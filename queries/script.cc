@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/limits.h"
+#include "core/types/unicode.h"
 #include "queries/excerpt.h"
 #include "queries/parse/lexer.h"
 #include "queries/parse/tokens.h"

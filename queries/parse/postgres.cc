@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "core/types/unicode.h"
 #include "queries/parse/nesting.h"
 #include "queries/parse/omissions.h"
 
@@ -46,9 +47,7 @@ class Source {
 
   // Errors count characters, from 1.
   TokenIndex TokenAtCharacter(int position) const {
-    const auto found = std::ranges::find_if(
-        text_, [&](char byte) { return (byte & 0xC0) != 0x80 && --position <= 0; });
-    const TokenIndex token = TokenAtByte(found - text_.begin());
+    const TokenIndex token = TokenAtByte(std::ssize(FirstCharacters(text_, position - 1)));
     return token == Node::kNoToken ? 0 : token;
   }
 
