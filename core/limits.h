@@ -12,6 +12,8 @@ inline constexpr size_t kMaxValueBytes = size_t{16} << 20;
 inline constexpr size_t kMaxJsonDepth = 256;
 inline constexpr size_t kMaxRegexBytes = size_t{256} << 10;
 inline constexpr size_t kMaxRegexDepth = 100;
+// Of a number in jsonb, which holds 1e400 with its zeros written out.
+inline constexpr int kMaxJsonExponent = 1000;
 inline constexpr size_t kMaxColumns = 1600;
 
 inline constexpr size_t kMaxStatementBytes = size_t{16} << 20;

@@ -79,6 +79,8 @@ void AppendText(TimestampTz time, std::string& out);
 void AppendJson(Date date, std::string& out);
 void AppendJson(Timestamp time, std::string& out);
 void AppendJson(TimestampTz time, std::string& out);
+// With `separator` between the date and the time, and `zone`, a few characters, after them.
+void AppendTimestamp(int64_t micros, char separator, Text zone, std::string& out);
 
 constexpr int Compare(Date a, Date b) { return (a.days > b.days) - (a.days < b.days); }
 constexpr int Compare(Timestamp a, Timestamp b) {

@@ -14,6 +14,9 @@ inline constexpr int64_t kDaysPerIntervalMonth = 30;
 // Reads PostgreSQL's spellings ('1.5 hours', '1 day 02:00 ago', '1-2') and ISO 8601 ('P1DT2H').
 RowResult<Interval> ParseInterval(Text text);
 
+// kDatetimeOverflow if a part does not fit.
+RowResult<Interval> IntervalOf(__int128 months, __int128 days, __int128 micros);
+
 // The length by which intervals are ordered, with 30 days to a month and 24 hours to a day.
 constexpr __int128 TotalMicros(Interval interval) {
   const __int128 days = (interval.months * kDaysPerIntervalMonth) + interval.days;

@@ -1,6 +1,6 @@
 // JSON in a binary form, in which a key is found by binary search and every part of a value is a
 // value in its own right. What the functions here return views the bytes that they were given.
-// json/builder.h makes values from parts.
+// json/builder.h makes values from parts, and describes the bytes.
 #pragma once
 
 #include <cstdint>
@@ -17,20 +17,25 @@ namespace weir {
 enum class JsonKind : uint8_t { kNull, kString, kNumber, kBool, kArray, kObject };
 
 // Validates all of `text`, UTF-8 included; it needs no padding. Numbers keep every digit, and the
-// last of equal keys wins. Fails with kInvalidJson (also for \u0000), kJsonTooDeep, kOverflow (a
-// number that PostgreSQL cannot hold) or kValueTooLarge.
+// last of equal keys wins. Fails with kInvalidJson (also for \u0000), kJsonTooDeep, kOverflow (an
+// exponent past kMaxJsonExponent) or kValueTooLarge.
 RowResult<Jsonb> ParseJsonb(Text text, Arena& arena);
 
 inline JsonKind KindOf(Jsonb value) { return static_cast<JsonKind>(value.bytes[0]); }
 inline bool IsContainer(Jsonb value) { return KindOf(value) >= JsonKind::kArray; }
 
-// Each requires a value of its kind. A number is spelled as it was written, perhaps as 1e3.
+// Each requires a value of its kind. A number is spelled as PostgreSQL prints it: no exponent.
 inline Text StringOf(Jsonb value) { return value.bytes.substr(1); }
 inline Text NumberOf(Jsonb value) { return value.bytes.substr(1); }
 inline bool BoolOf(Jsonb value) { return value.bytes[1] != 0; }
 
+// The order of an object's members: shorter keys first, then by their bytes.
+inline int CompareKeys(Text a, Text b) {
+  if (a.size() != b.size()) return a.size() < b.size() ? -1 : 1;
+  return a.compare(b);
+}
+
 // The elements of an array or the members of an object, counted from 0. A scalar has none.
-// Members are in PostgreSQL's order: shorter keys first, then by their bytes.
 class JsonItems {
  public:
   explicit JsonItems(Jsonb value);
@@ -50,6 +55,9 @@ class JsonItems {
   bool is_object_;
 };
 
+// How many containers deep `value` is.
+size_t DepthOf(Jsonb value);
+
 // Empty if `value` is not an object or lacks the key.
 std::optional<Jsonb> FindMember(Jsonb value, Text key);
 
@@ -57,8 +65,8 @@ std::optional<Jsonb> FindMember(Jsonb value, Text key);
 void AppendText(Jsonb value, std::string& out);
 // With no spaces.
 void AppendJson(Jsonb value, std::string& out);
-// One item a line, indented.
-void AppendPretty(Jsonb value, std::string& out);
+// One item a line, indented. Gives up, returning false, once `out` is over kMaxValueBytes.
+bool AppendPretty(Jsonb value, std::string& out);
 
 void AppendIdentity(Jsonb value, std::string& out);
 int Compare(Jsonb a, Jsonb b);

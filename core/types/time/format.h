@@ -1,35 +1,27 @@
-// A pattern that says how dates and times are spelled: the option `time_format`, and the second
-// argument of to_timestamp, to_date and to_char. docs/types.md lists the fields.
+// The option `time_format`: a pattern that says how a source spells its dates and times.
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "core/row_result.h"
 #include "core/types/scalars.h"
+#include "core/types/time/pattern.h"
 
 namespace weir {
-
-struct FormatItem;
 
 // Immutable, and safe to share between threads.
 class TimeFormat {
  public:
-  // For the option. A pattern with a % is read as by strptime, and any other as a PostgreSQL
-  // template such as 'DD-MON-YY HH24:MI:SS'. Throws an Error unless it can read a whole date.
-  // A text must fit it from end to end.
+  // A pattern with a % is read as by strptime, and any other as a PostgreSQL template such as
+  // 'DD-MON-YY HH24:MI:SS'. Throws an Error that says why if it cannot be relied on to read a time.
   explicit TimeFormat(Text pattern);
-  TimeFormat(const TimeFormat&);
-  TimeFormat& operator=(const TimeFormat&);
-  ~TimeFormat();
 
-  // A text with no zone is in UTC. A date or a timestamp ignores any zone, as in datetime.h.
+  // A text must fit the pattern from end to end, and is in UTC unless it has a zone. A date or a
+  // timestamp ignores any zone, as in datetime.h.
   RowResult<Date> ParseDate(Text text) const;
   RowResult<Timestamp> ParseTimestamp(Text text) const;
   RowResult<TimestampTz> ParseTimestampTz(Text text) const;
 
  private:
-  std::vector<FormatItem> items_;
+  TimePattern pattern_;
 };
 
 }  // namespace weir
