@@ -41,7 +41,8 @@ std::optional<std::string_view> Script::Next() {
 
 std::optional<size_t> Script::FindEnd() {
   bool started = false;
-  for (Token token = ScanToken(buffer_, begin_);; token = ScanToken(buffer_, token.end())) {
+  for (Token token{.offset = static_cast<uint32_t>(begin_)};;) {
+    token = (started ? SkimToken : ScanToken)(buffer_, token.end());
     if (!started) begin_ = token.offset;
     const bool semicolon = buffer_[token.offset] == ';';
     if (semicolon && started) return token.offset;

@@ -165,14 +165,18 @@ std::string Describe(const Function& function) {
 std::string HintAfterMismatch(std::string_view name) {
   const Registry& registry = Registry::Builtin();
   const std::span<const Function* const> overloads = registry.Overloads(name);
+  if (name == "==") return "equality is written =";
+  if (IsOperator(name)) {
+    return overloads.empty() ? "docs/functions.md lists the operators"
+                             : "cast one side, as in x::text or x::numeric";
+  }
   if (overloads.empty()) {
     std::vector<std::string_view> names;
     for (const Function& function : registry.functions()) {
       if (!function.doc.internal) names.push_back(function.doc.name);
     }
-    return name == "==" ? "equality is written =" : DidYouMean(name, names);
+    return DidYouMean(name, names);
   }
-  if (IsOperator(name)) return "cast one side, as in x::text or x::numeric";
   std::vector<std::string> forms;
   for (const Function* function : overloads) forms.push_back(Describe(*function));
   return fmt::format("cast the arguments to fit {}", fmt::join(forms, " or "));

@@ -16,11 +16,12 @@ constexpr uint8_t kLetter = 2;
 constexpr uint8_t kDigit = 4;
 constexpr uint8_t kDollar = 8;
 constexpr uint8_t kSymbol = 16;
+constexpr uint8_t kLandmark = 32;  // A semicolon, or what may open something that can hide one.
 
 constexpr std::array<uint8_t, 256> kClasses = [] {
   std::array<uint8_t, 256> classes{};
   const auto mark = [&](std::string_view characters, uint8_t character_class) {
-    for (const char c : characters) classes[static_cast<uint8_t>(c)] = character_class;
+    for (const char c : characters) classes[static_cast<uint8_t>(c)] |= character_class;
   };
   mark(" \t\n\r\f", kSpace);
   mark("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_", kLetter);
@@ -28,6 +29,7 @@ constexpr std::array<uint8_t, 256> kClasses = [] {
   mark("0123456789", kDigit);
   mark("$", kDollar);
   mark("~!@#^&|`?+-*/%<>=", kSymbol);
+  mark(";'\"$-/", kLandmark);
   return classes;
 }();
 
@@ -44,12 +46,21 @@ class Scanner {
     return {static_cast<uint32_t>(start), static_cast<uint32_t>(at_ - start), kind};
   }
 
+  // Moves to the start of the token that holds the next landmark, or else the last byte.
+  void Skim() {
+    const size_t start = at_;
+    while (at_ + 1 < text_.size() && !Is(kLandmark)) ++at_;
+    if (at_ > start && text_[at_ - 1] == '&') --at_;
+    while (at_ > start && (ClassOf(text_[at_ - 1]) & (kLetter | kDigit)) != 0) --at_;
+  }
+
  private:
+  static uint8_t ClassOf(char c) { return kClasses[static_cast<uint8_t>(c)]; }
   char Peek(size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
   bool Is(uint8_t classes, size_t ahead = 0) const {
-    return (kClasses[static_cast<uint8_t>(Peek(ahead))] & classes) != 0;
+    return (ClassOf(Peek(ahead)) & classes) != 0;
   }
   bool Sees(char first, char second) const { return Peek() == first && Peek(1) == second; }
   void Skip(uint8_t classes) {
@@ -192,6 +203,12 @@ class Scanner {
 
 [[gnu::flatten]] Token ScanToken(std::string_view text, size_t offset) {
   return Scanner(text, offset).Scan();
+}
+
+[[gnu::flatten]] Token SkimToken(std::string_view text, size_t offset) {
+  Scanner scanner(text, offset);
+  scanner.Skim();
+  return scanner.Scan();
 }
 
 }  // namespace weir

@@ -35,4 +35,8 @@ struct Token {
 // The first token at or after `offset`. Any bytes are accepted; `text` is shorter than 4 GiB.
 Token ScanToken(std::string_view text, size_t offset);
 
+// As ScanToken, but may pass over tokens that are not strings, quoted names, comments or
+// semicolons. It is for finding semicolons, and much the faster way.
+Token SkimToken(std::string_view text, size_t offset);
+
 }  // namespace weir

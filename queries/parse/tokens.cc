@@ -71,17 +71,24 @@ Tokens Tokens::Scan(std::string_view statement, std::vector<Token>& storage) {
   if (statement.size() > kMaxStatementBytes) throw StatementTooLong();
   CheckEncoding(statement);
   storage.clear();
-  for (Token token = ScanToken(statement, 0); token.kind != Kind::kEnd;
-       token = ScanToken(statement, token.end())) {
-    if (token.kind == Kind::kComment) continue;
-    if (storage.size() == kMaxStatementTokens) {
+  size_t offset = 0;
+  size_t end = 0;  // Of the last token that is not a comment.
+  while (true) {
+    // Written in place: a copy of a token would wait for each of its fields to be stored.
+    Token& token = storage.emplace_back();
+    do {
+      token = ScanToken(statement, offset);
+      offset = token.end();
+    } while (token.kind == Kind::kComment);
+    if (token.kind == Kind::kEnd) break;
+    end = offset;
+    if (storage.size() > kMaxStatementTokens) {
       throw Error(sqlstate::kLimitExceeded,
                   fmt::format("statement has more than {} tokens", kMaxStatementTokens))
           .At(Place{token.offset, token.length});
     }
-    storage.push_back(token);
   }
-  storage.push_back({.offset = static_cast<uint32_t>(storage.empty() ? 0 : storage.back().end())});
+  storage.back().offset = end;
   const Tokens tokens(statement.data(), storage.data(), storage.size() - 1);
   for (TokenIndex index = 0; index < tokens.size(); ++index) CheckToken(tokens, index);
   return tokens;
