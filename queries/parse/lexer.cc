@@ -59,9 +59,7 @@ class Scanner {
   char Peek(size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
-  bool Is(uint8_t classes, size_t ahead = 0) const {
-    return (ClassOf(Peek(ahead)) & classes) != 0;
-  }
+  bool Is(uint8_t classes, size_t ahead = 0) const { return (ClassOf(Peek(ahead)) & classes) != 0; }
   bool Sees(char first, char second) const { return Peek() == first && Peek(1) == second; }
   void Skip(uint8_t classes) {
     while (Is(classes)) ++at_;
@@ -168,7 +166,7 @@ class Scanner {
   Kind String(bool backslashes) {
     for (Kind kind = Kind::kString; Quoted(backslashes); kind = Kind::kEscapedString) {
       const size_t end = at_;
-      for (Skip(kSpace); Sees('-', '-'); Skip(kSpace)) LineComment();
+      Skip(kSpace);
       if (Peek() != '\'' || text_.substr(end, at_ - end).find_first_of("\n\r") == kNone) {
         at_ = end;
         return kind;

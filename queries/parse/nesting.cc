@@ -55,8 +55,9 @@ class Gauge {
       --level.open_betweens;
     } else if (tokens_.IsAny(index, {"and", "or", "when", "then", "else"})) {
       level.EndTerm();
-    } else if (tokens_.IsAny(index, {"not", "is", "isnull", "notnull", "in", "like", "ilike",
-                                     "similar", "at", "collate", "overlaps", "between"})) {
+    } else if (tokens_.IsAny(
+                   index, {"not", "is", "isnull", "notnull", "in", "like", "ilike", "similar", "at",
+                           "collate", "overlaps", "operator", "between"})) {
       ++level.operators;
       if (tokens_.Is(index, "between")) ++level.open_betweens;
     } else if (tokens_.IsAny(index, {"union", "intersect", "except", "join"})) {

@@ -81,14 +81,14 @@ bool NeedsQuotes(std::string_view prefix, const Tokens& tokens, TokenIndex suspe
   if (!IsReserved(tokens, suspect)) return false;
   // In "SELECT a, FROM s" and "WHERE a AND", the fault is that something is missing.
   if (tokens.IsAny(suspect, {"select", "from", "where", "and", "or", "not", "as", "in", "union"}) &&
-      tokens.kind(suspect + 1) != Token::Kind::kOperator && !tokens.Is(suspect + 1, ",") &&
-      !IsReserved(tokens, suspect + 1) && prefix.empty()) {
+      tokens.kind(suspect + 1) != Token::Kind::kOperator &&
+      !tokens.IsAny(suspect + 1, {",", "from"}) && prefix.empty()) {
     return false;
   }
   const Source source(prefix, tokens, suspect);
   const Parsed parsed(source.text());
   return parsed.error() == nullptr ||
-         source.TokenAtCharacter(parsed.error()->cursorpos) > failed + 1;
+         source.TokenAtCharacter(parsed.error()->cursorpos) > std::max(failed, suspect + 1);
 }
 
 Error Diagnose(std::string_view prefix, const Tokens& tokens, TokenIndex failed,

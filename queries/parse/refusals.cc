@@ -36,13 +36,15 @@ constexpr Feature kFeatures[] = {
     {"windowClause", "WINDOW", kRowByRow, "window"},
     {"sortClause", "ORDER BY", kArrivalOrder, "order"},
     {"limitCount", "LIMIT", kArrivalOrder, "limit"},
+    {"limitCount", "FETCH", kArrivalOrder, "fetch"},
+    {"limitCount", "FETCH", kArrivalOrder, "fetch", 1},
     {"limitOffset", "OFFSET", kArrivalOrder, "offset"},
     {"lockingClause", "locking rows", "a stream's rows never change; drop the clause", "for", 1},
     {"intoClause", "SELECT INTO", "name a query with CREATE QUERY name AS SELECT ...", "into"},
-    {"recursive", "WITH RECURSIVE", "a WITH item may read only earlier ones", "recursive", 1},
-    {"SETOP_UNION", "UNION without ALL", "UNION ALL keeps duplicates", "union", 1},
-    {"SETOP_INTERSECT", "INTERSECT", "combine the conditions with AND", "intersect", 1},
-    {"SETOP_EXCEPT", "EXCEPT", "combine the conditions with AND NOT", "except", 1},
+    {"recursive", "WITH RECURSIVE", "a WITH item may read only earlier ones", "recursive"},
+    {"SETOP_UNION", "UNION without ALL", "UNION ALL keeps duplicates", "union"},
+    {"SETOP_INTERSECT", "INTERSECT", "combine the conditions with AND", "intersect"},
+    {"SETOP_EXCEPT", "EXCEPT", "combine the conditions with AND NOT", "except"},
     {"JoinExpr", "JOIN", kOneStream, "join", 1},
     {"lateral", "LATERAL", kOneStream, "lateral"},
     {"RangeFunction", "a function in FROM", "FROM takes a stream, a subquery or VALUES"},
@@ -81,7 +83,9 @@ const Node& Parent(const Node& node) {
 }
 
 TokenIndex NearestToken(const Node& node, const ParseTree& tree) {
-  for (const Node* at = &node;; at = &Parent(*at)) {
+  // A set operation is written just before its right operand.
+  const Node* start = node.text.starts_with("SETOP_") ? &Parent(node).Get("rarg") : &node;
+  for (const Node* at = start;; at = &Parent(*at)) {
     const TokenIndex token = at->FirstToken();
     if (token != Node::kNoToken) return token;
     if (at == &tree.statement()) return 0;
@@ -121,14 +125,17 @@ Error Refuse(const Node& node, const ParseTree& tree, const Tokens& tokens) {
   if (node.key == "RangeFunction" && tokens.IsAny(near, {"tumble", "hop", "session"})) {
     return Unsupported("a window", tokens.place(near), kRowByRow);
   }
-  const auto* feature = std::ranges::find_if(
-      kFeatures, [&](const Feature& f) { return f.sign == node.key || f.sign == node.text; });
-  if (feature == std::end(kFeatures)) return Unsupported("this syntax", tokens.place(near));
-
-  TokenIndex token = near;
-  while (token < tokens.size() && !tokens.Is(token, feature->keyword)) token += feature->direction;
-  return Unsupported(feature->what, tokens.place(token < tokens.size() ? token : near),
-                     feature->hint);
+  std::optional<Error> rough;
+  for (const Feature& feature : kFeatures) {
+    if (feature.sign != node.key && feature.sign != node.text) continue;
+    for (TokenIndex token = near; token < tokens.size(); token += feature.direction) {
+      if (tokens.Is(token, feature.keyword)) {
+        return Unsupported(feature.what, tokens.place(token), feature.hint);
+      }
+    }
+    rough = Unsupported(feature.what, tokens.place(near), feature.hint);
+  }
+  return rough.value_or(Unsupported("this syntax", tokens.place(near)));
 }
 
 void RefuseUnread(const ParseTree& tree, const Tokens& tokens) {
