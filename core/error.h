@@ -35,6 +35,7 @@ inline constexpr std::string_view kDuplicateRelation = "42P07";
 inline constexpr std::string_view kInvalidColumnReference = "42P10";
 inline constexpr std::string_view kInvalidDefinition = "42P17";
 inline constexpr std::string_view kIndeterminateType = "42P18";
+inline constexpr std::string_view kOutOfMemory = "53200";
 inline constexpr std::string_view kLimitExceeded = "54000";
 inline constexpr std::string_view kTooComplex = "54001";
 inline constexpr std::string_view kIo = "58030";

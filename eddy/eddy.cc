@@ -1,0 +1,67 @@
+#include "eddy/eddy.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace weir {
+namespace {
+
+// Their filters fit a core's cache between the router's passes.
+constexpr size_t kCandidatesAtOnce = 4096;
+
+template <typename T>
+void SortByRow(const std::vector<T>& from, uint32_t rows, std::vector<uint32_t>& starts,
+               std::vector<T>& to) {
+  to.resize(from.size());
+  if (from.empty()) return;
+  starts.assign(rows + 1, 0);
+  for (const T& item : from) ++starts[item.row + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (const T& item : from) to[starts[item.row]++] = item;
+}
+
+}  // namespace
+
+uint64_t Eddy::Route(const Batch& batch, Output output) {
+  keys_.Reset(filters_.terms(), batch);
+  router_.BeginBatch();
+  unsorted_.runs.clear();
+  unsorted_.words.clear();
+  filters_.Probe(keys_, scratch_, unsorted_);
+  SortByRow(unsorted_.runs, batch.size, row_starts_, candidates_.runs);
+  SortByRow(unsorted_.words, batch.size, row_starts_, candidates_.words);
+
+  const std::span<const uint64_t> live = filters_.live_blocks();
+  uint64_t misses = 0;
+  auto run = candidates_.runs.begin();
+  auto word = candidates_.words.begin();
+  for (uint32_t row = 0; run != candidates_.runs.end() || word != candidates_.words.end();) {
+    lineage_.Reset(live.size());
+    for (size_t count = 0; row < batch.size && count < kCandidatesAtOnce; ++row) {
+      for (; run != candidates_.runs.end() && run->row == row; ++run) {
+        for (const QuerySlot slot : std::span(run->slots, run->count)) {
+          lineage_.Set(row, BlockOf(slot), BitOf(slot) & live[BlockOf(slot)]);
+        }
+        count += run->count;
+      }
+      for (; word != candidates_.words.end() && word->row == row; ++word) {
+        lineage_.Set(row, word->block, word->bits & live[word->block]);
+        count += std::popcount(word->bits);
+      }
+    }
+    misses += RouteLineage(output);
+  }
+  filters_.ReportMisses(batch.size, misses);
+  return misses;
+}
+
+uint64_t Eddy::RouteLineage(Output output) {
+  failures_.clear();
+  const uint64_t misses = router_.Route(lineage_, failures_);
+  lineage_.Compact();
+  if (!lineage_.words().empty() || !failures_.empty()) output(lineage_.words(), failures_);
+  return misses;
+}
+
+}  // namespace weir

@@ -1,0 +1,41 @@
+#include "eddy/index/segment.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "eddy/index/cover.h"
+#include "eddy/index/tree_builder.h"
+
+namespace weir {
+
+Segment Segment::Build(std::vector<QuerySlot> slots, std::span<const FilterNode* const> filters,
+                       Sample sample, std::stop_token stop) {
+  Segment segment = {.slots = std::move(slots), .sampled_rows = sample.size()};
+  std::vector<uint32_t> all_rows(sample.size());
+  std::iota(all_rows.begin(), all_rows.end(), 0);
+  sample.CountLiterals(filters);
+
+  CoverChooser chooser(sample, all_rows, filters.size());
+  Arena arena;
+  std::vector<Entry> entries;
+  entries.reserve(filters.size());
+  for (size_t i = 0; i < filters.size(); ++i) {
+    const Cover cover = chooser.Choose(*filters[i]);
+    for (const Alternative& alternative : cover.alternatives) {
+      if (cover.scanned) {
+        segment.scan.Add(segment.slots[i], *alternative.front());
+        continue;
+      }
+      auto* atoms = arena.Allocate<const FilterNode*>(alternative.size());
+      std::ranges::copy(alternative, atoms);
+      entries.push_back({.atoms = atoms,
+                         .slot = segment.slots[i],
+                         .unused = static_cast<uint8_t>((1U << alternative.size()) - 1),
+                         .copies = 1});
+    }
+  }
+  segment.tree = TreeBuilder::Build(std::move(entries), sample, all_rows, std::move(stop));
+  return segment;
+}
+
+}  // namespace weir

@@ -1,0 +1,108 @@
+#include "eddy/index/tree.h"
+
+#include <algorithm>
+
+namespace weir {
+
+void Tree::Probe(BatchKeys& keys, Scratch& scratch, Candidates& candidates) const {
+  scratch.next_level.clear();
+  for (uint32_t row = 0; row < keys.batch().size; ++row) Enter(root_, row, scratch, candidates);
+  while (!scratch.next_level.empty()) {
+    scratch.level.swap(scratch.next_level);
+    scratch.next_level.clear();
+    scratch.searches.clear();
+    for (const Descent descent : scratch.level) Descend(descent, keys, scratch, candidates);
+    FinishSearches(scratch, candidates);
+  }
+}
+
+inline void Tree::Enter(const Node& node, uint32_t row, Scratch& scratch,
+                        Candidates& candidates) const {
+  if (node.has_branches) {
+    __builtin_prefetch(&branches_[node.first]);
+    for (uint32_t i = 0; i < node.count; ++i) scratch.next_level.push_back({row, node.first + i});
+  } else if (node.count > 0) {
+    __builtin_prefetch(SlotsOf(node));
+    candidates.runs.push_back({row, node.count, SlotsOf(node)});
+  }
+}
+
+inline void Tree::Descend(Descent descent, BatchKeys& keys, Scratch& scratch,
+                          Candidates& candidates) const {
+  const uint32_t row = descent.row;
+  const Branch& branch = branches_[descent.branch];
+  if (!branch.access) return Enter(branch.everything, row, scratch, candidates);
+  const KeyColumn& column = keys.Get(branch.term);
+  if (column.states[row] != RowState::kValue) {
+    if (IsError(column.states[row])) Enter(branch.everything, row, scratch, candidates);
+    return;
+  }
+  switch (*branch.access) {
+    case Access::kHash: {
+      const auto& table = tables_[branch.first];
+      const auto bucket = table.find(column.keys[row]);
+      if (bucket != table.end()) Enter(bucket->second, row, scratch, candidates);
+      break;
+    }
+    case Access::kCells:
+      scratch.searches.push_back({column.keys[row], branch.first, branch.cell_count, row});
+      break;
+    case Access::kLiterals: {
+      const Literals& literals = literals_[branch.first];
+      literals.index.Search(column.texts[row], scratch.literals);
+      for (const uint32_t id : scratch.literals)
+        Enter(literals.nodes[id], row, scratch, candidates);
+      break;
+    }
+  }
+}
+
+// Binary searches without branches, a step of each by turns.
+void Tree::FinishSearches(Scratch& scratch, Candidates& candidates) const {
+  const Key* starts = cell_starts_.data();
+  for (uint32_t widest = ~0U; widest > 1;) {
+    widest = 0;
+    for (Search& search : scratch.searches) {
+      const uint32_t half = search.count / 2;
+      search.first += half & -static_cast<uint32_t>(starts[search.first + half] <= search.key);
+      search.count -= half;
+      widest |= search.count;
+    }
+  }
+  for (const Search& search : scratch.searches) __builtin_prefetch(&cell_nodes_[search.first]);
+  for (const Search& search : scratch.searches)
+    Enter(cell_nodes_[search.first], search.row, scratch, candidates);
+}
+
+std::set<Tree::Path> Tree::PathsTo(QuerySlot slot) const {
+  std::set<Path> paths;
+  Path path;
+  FindPaths(root_, slot, path, paths);
+  return paths;
+}
+
+void Tree::FindPaths(const Node& node, QuerySlot slot, Path& path, std::set<Path>& paths) const {
+  if (!node.has_branches) {
+    if (std::ranges::count(std::span(SlotsOf(node), node.count), slot) > 0) paths.insert(path);
+    return;
+  }
+  for (const Branch& branch : std::span(branches_).subspan(node.first, node.count)) {
+    if (!branch.access) {
+      FindPaths(branch.everything, slot, path, paths);
+      continue;
+    }
+    path.emplace_back(*branch.access, branch.term);
+    if (branch.access == Access::kHash) {
+      for (const auto& [key, child] : tables_[branch.first]) FindPaths(child, slot, path, paths);
+    } else {
+      const std::span<const Node> children =
+          branch.access == Access::kCells
+              ? std::span(cell_nodes_).subspan(branch.first, branch.cell_count)
+              : std::span(literals_[branch.first].nodes);
+      for (const Node& child : children) FindPaths(child, slot, path, paths);
+    }
+    path.pop_back();
+  }
+}
+
+}  // namespace weir

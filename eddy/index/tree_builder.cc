@@ -1,0 +1,207 @@
+#include "eddy/index/tree_builder.h"
+
+#include <algorithm>
+
+#include "eddy/index/cells.h"
+
+namespace weir {
+namespace {
+
+// Checking this many candidates costs no more than another level.
+constexpr size_t kShortList = 6;
+// A node that fewer rows than this reach would not repay its building.
+constexpr double kMinReach = 2e-5;
+constexpr size_t kStandInRows = 64;
+
+// A member of a filing, under one of its keys or its literal.
+template <typename T>
+struct Filed {
+  T key;
+  uint32_t member;
+};
+
+template <typename T>
+std::vector<std::span<const Filed<T>>> GroupByKey(std::vector<Filed<T>>& filed) {
+  std::ranges::sort(filed, {}, [](const Filed<T>& one) { return std::pair(one.key, one.member); });
+  std::vector<std::span<const Filed<T>>> groups;
+  for (auto first = filed.begin(); first != filed.end();) {
+    const auto last = std::find_if(first, filed.end(),
+                                   [&](const Filed<T>& one) { return one.key != first->key; });
+    groups.emplace_back(first, last);
+    first = last;
+  }
+  return groups;
+}
+
+// Collects the entries of a bucket. A row that reaches it passes all of their atoms, or nearly, so
+// the share of rows that do is at most the least of their rates, which it returns.
+template <typename Listed, typename Projection>
+double Collect(const Filing& filing, std::span<const Listed> bucket, Projection member_of,
+               std::vector<Entry>& entries) {
+  entries.clear();
+  float least = 1;
+  for (const Listed& listed : bucket) {
+    const Filing::Member& member = filing.members[std::invoke(member_of, listed)];
+    entries.push_back(member.entry);
+    least = std::min(least, member.pass_rate);
+  }
+  return least;
+}
+
+}  // namespace
+
+Tree TreeBuilder::Build(std::vector<Entry> entries, const Sample& sample, RowIndexes all_rows,
+                        std::stop_token stop) {
+  TreeBuilder builder(sample, std::move(stop));
+  builder.tree_.root_ = builder.BuildNode(entries, {.rows = {all_rows.begin(), all_rows.end()}});
+  return std::move(builder.tree_);
+}
+
+TreeBuilder::Position TreeBuilder::Position::Below(std::span<const Sample::KeyedRow> keyed,
+                                                   double share) const {
+  Position below = {.reach = reach * share, .depth = depth + 1};
+  for (const Sample::KeyedRow& one : keyed) below.rows.push_back(one.row);
+  return below;
+}
+
+Tree::Node TreeBuilder::BuildNode(std::vector<Entry>& entries, const Position& position) {
+  const bool pointless =
+      position.depth > 0 && (entries.size() <= kShortList || position.reach < kMinReach);
+  if (pointless || stop_.stop_requested()) return BuildList(entries);
+
+  PassCounter counter(sample_, position.rows);
+  std::vector<Entry> unfiled;
+  std::vector<Filing> filings = planner_.Plan(entries, counter, position.depth, unfiled);
+  const Tree::Node list = BuildList(unfiled);
+  if (filings.empty()) return list;
+  entries = std::vector<Entry>();
+
+  std::vector<Tree::Branch> branches;
+  if (!unfiled.empty()) branches.push_back({.everything = list});
+  for (Filing& filing : filings)
+    branches.push_back(BuildBranch(std::exchange(filing, {}), counter, position));
+  const Tree::Node node = {static_cast<uint32_t>(tree_.branches_.size()),
+                           static_cast<uint32_t>(branches.size()), true};
+  tree_.branches_.insert(tree_.branches_.end(), branches.begin(), branches.end());
+  return node;
+}
+
+Tree::Node TreeBuilder::BuildList(std::span<const Entry> entries) {
+  if (entries.size() == 1) return {entries[0].slot, 1};
+  const Tree::Node list = {static_cast<uint32_t>(tree_.slots_.size()),
+                           static_cast<uint32_t>(entries.size())};
+  for (const Entry& entry : entries) tree_.slots_.push_back(entry.slot);
+  return list;
+}
+
+Tree::Branch TreeBuilder::BuildBranch(const Filing& filing, PassCounter& counter,
+                                      const Position& position) {
+  Tree::Branch branch = {.access = filing.access, .term = filing.term};
+  if (sample_.CanFail(filing.term)) {
+    std::vector<Entry> entries;
+    entries.reserve(filing.members.size());
+    for (const Filing::Member& member : filing.members) entries.push_back(member.entry);
+    branch.everything = BuildList(entries);
+  }
+  switch (filing.access) {
+    case Access::kHash:
+      BuildHash(filing, counter, position, branch);
+      break;
+    case Access::kCells:
+      BuildCells(filing, counter, position, branch);
+      break;
+    case Access::kLiterals:
+      BuildLiterals(filing, position, branch);
+      break;
+  }
+  return branch;
+}
+
+void TreeBuilder::BuildHash(const Filing& filing, PassCounter& counter, const Position& position,
+                            Tree::Branch& branch) {
+  std::vector<Filed<Key>> filed;
+  for (uint32_t member = 0; member < filing.members.size(); ++member) {
+    for (const KeyRange point : filing.members[member].atom->ranges())
+      filed.push_back({point.low, member});
+  }
+  auto buckets = GroupByKey(filed);
+  const auto rows_of = [&](std::span<const Filed<Key>> bucket) {
+    return counter.RowsIn(filing.term, {bucket[0].key, bucket[0].key});
+  };
+  // The buckets that the sample says most about go first, for the rest to learn from.
+  const auto unseen =
+      std::ranges::partition(buckets, [&](auto bucket) { return !rows_of(bucket).empty(); });
+  std::ranges::sort(buckets.begin(), unseen.begin(), std::greater(),
+                    [&](auto bucket) { return rows_of(bucket).size(); });
+
+  absl::flat_hash_map<Key, Tree::Node> table(buckets.size());
+  std::vector<Entry> entries;
+  for (const auto bucket : buckets) {
+    const double share = Collect(filing, bucket, &Filed<Key>::member, entries);
+    // Rows may well turn to keys that the sample lacks, so none counts as rarer than the average.
+    table[bucket[0].key] = BuildNode(
+        entries, position.Below(rows_of(bucket),
+                                std::max(share, 1.0 / static_cast<double>(buckets.size()))));
+  }
+  branch.first = tree_.tables_.size();
+  tree_.tables_.push_back(std::move(table));
+}
+
+void TreeBuilder::BuildCells(const Filing& filing, PassCounter& counter, const Position& position,
+                             Tree::Branch& branch) {
+  std::vector<OwnedRange> ranges;
+  size_t open = 0;
+  for (uint32_t member = 0; member < filing.members.size(); ++member) {
+    for (const KeyRange range : filing.members[member].atom->ranges()) {
+      ranges.push_back({range, member});
+      open += range.is_open() ? 1 : 0;
+    }
+  }
+  // Thresholds are set where rows are not, so the gap between them must stay an empty cell. Bounded
+  // ranges are set where rows are, so a cell's share of them is a floor under its share of rows.
+  const bool thresholds = 2 * open > ranges.size();
+  const size_t slack = thresholds ? 0 : std::min<size_t>(2, ranges.size() / 64);
+  const auto total = static_cast<double>(ranges.size());
+
+  std::vector<Key> starts;
+  std::vector<Tree::Node> nodes;
+  std::vector<Entry> entries;
+  CutIntoCells(std::move(ranges), slack, [&](KeyRange cell, std::span<const OwnedRange> listed) {
+    double share = Collect(filing, listed, &OwnedRange::owner, entries);
+    if (!thresholds) share = std::max(share, static_cast<double>(listed.size()) / (2 * total));
+    starts.push_back(cell.low);
+    nodes.push_back(
+        entries.size() <= kShortList
+            ? BuildList(entries)
+            : BuildNode(entries, position.Below(counter.RowsIn(filing.term, cell), share)));
+  });
+  branch.first = tree_.cell_starts_.size();
+  branch.cell_count = starts.size();
+  tree_.cell_starts_.insert(tree_.cell_starts_.end(), starts.begin(), starts.end());
+  tree_.cell_nodes_.insert(tree_.cell_nodes_.end(), nodes.begin(), nodes.end());
+}
+
+void TreeBuilder::BuildLiterals(const Filing& filing, const Position& position,
+                                Tree::Branch& branch) {
+  std::vector<Filed<std::string_view>> filed;
+  filed.reserve(filing.members.size());
+  for (uint32_t member = 0; member < filing.members.size(); ++member)
+    filed.push_back({filing.members[member].atom->literal(), member});
+
+  std::vector<std::string_view> literals;
+  std::vector<Tree::Node> nodes;
+  std::vector<Entry> entries;
+  // The sample does not record which rows hold a literal, so a few that reach this node stand in.
+  Position below = {.rows = position.rows, .depth = position.depth + 1};
+  below.rows.resize(std::min(below.rows.size(), kStandInRows));
+  for (const auto bucket : GroupByKey(filed)) {
+    below.reach =
+        position.reach * Collect(filing, bucket, &Filed<std::string_view>::member, entries);
+    literals.push_back(bucket[0].key);
+    nodes.push_back(BuildNode(entries, below));
+  }
+  branch.first = tree_.literals_.size();
+  tree_.literals_.push_back({LiteralIndex(literals), std::move(nodes)});
+}
+
+}  // namespace weir

@@ -1,0 +1,167 @@
+#include "eddy/router.h"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+
+namespace weir {
+namespace {
+
+// Filters lie all over memory. This many are on their way to the cache while one is tested.
+constexpr size_t kPrefetchDistance = 12;
+constexpr size_t kCacheLineBytes = 64;
+
+void Prefetch(const FilterNode* filter) {
+  const auto* bytes = reinterpret_cast<const char*>(filter);
+  for (size_t line = 0; line < 3; ++line) __builtin_prefetch(bytes + (line * kCacheLineBytes));
+}
+
+}  // namespace
+
+size_t Router::Route(Lineage& lineage, std::vector<RowFailure>& failures) {
+  lineage_ = &lineage;
+  failures_ = &failures;
+  rejected_ = 0;
+  candidates_.clear();
+  travellers_.clear();
+  waiting_.resize(filters_.terms().operator_limit());
+
+  const std::span<const LineageWord> words = lineage.words();
+  for (uint32_t word = 0; word < words.size(); ++word) {
+    words[word].ForEachSlot([&](QuerySlot slot) {
+      candidates_.push_back({&filters_.filter(slot), word, words[word].row, slot});
+    });
+  }
+  for (size_t i = 0; i < candidates_.size(); ++i) {
+    if (i + kPrefetchDistance < candidates_.size())
+      Prefetch(candidates_[i + kPrefetchDistance].filter);
+    const Candidate& candidate = candidates_[i];
+    const FilterNode* first_routed = TestPlainClauses(candidate);
+    if (first_routed == nullptr) {
+      Reject(candidate);
+    } else if (first_routed != candidate.filter->end()) {
+      travellers_.push_back({candidate, first_routed});
+      Advance(travellers_.size() - 1);
+    }
+  }
+  while (!ready_.empty()) {
+    const OperatorId op = ready_.top().second;
+    ready_.pop();
+    RunOperator(op);
+  }
+  return rejected_;
+}
+
+// Returns the end of the plain clauses, or null if one does not hold.
+inline const FilterNode* Router::TestPlainClauses(const Candidate& candidate) {
+  const FilterNode* clause = candidate.filter->first_child();
+  for (; clause != candidate.filter->end() && clause->is_plain; clause = clause->end()) {
+    bool holds = false;
+    for (const FilterNode* atom = clause->FirstAtom(); atom != nullptr;
+         atom = atom->NextAtom(holds)) {
+      const KeyColumn& keys = keys_.Get(atom->term);
+      holds = keys.states[candidate.row] == RowState::kValue && atom->Accepts(keys, candidate.row);
+    }
+    if (!holds) return nullptr;
+  }
+  return clause;
+}
+
+// Goes as far as known keys allow: to a verdict, or to the queue of an operator.
+void Router::Advance(uint32_t index) {
+  Traveller& traveller = travellers_[index];
+  const Candidate& candidate = traveller.candidate;
+  while (traveller.atom != nullptr || BeginNextClause(traveller)) {
+    const TermId term = traveller.atom->term;
+    const KeyColumn* keys = keys_.Ask(term);
+    if (keys == nullptr) {
+      const OperatorId op = filters_.terms()[term].op;
+      if (waiting_[op].empty()) ready_.emplace(policy_.Rank(term, op), op);
+      waiting_[op].push_back(index);
+      return;
+    }
+    if (!Test(traveller, *keys, candidate.row)) return;
+  }
+  if (IsError(traveller.error)) {
+    lineage_->Clear(candidate.word, candidate.slot);
+    failures_->push_back({candidate.row, candidate.slot, traveller.error});
+  }
+}
+
+bool Router::BeginNextClause(Traveller& traveller) const {
+  const FilterNode* best = nullptr;
+  uint64_t best_bit = 0;
+  float best_rank = std::numeric_limits<float>::infinity();
+  uint64_t bit = 1;
+  for (const FilterNode* clause = traveller.first_routed;
+       clause != traveller.candidate.filter->end(); clause = clause->end(), bit <<= 1) {
+    if ((traveller.done & bit) != 0) continue;
+    const float rank = policy_.Rank(clause->term, filters_.terms()[clause->term].op);
+    if (best == nullptr || rank < best_rank) {
+      best = clause;
+      best_bit = bit;
+      best_rank = rank;
+    }
+  }
+  if (best == nullptr) return false;
+  traveller.done |= best_bit;
+  traveller.clause = best;
+  traveller.atom = best->FirstAtom();
+  traveller.clause_error = RowState::kValue;
+  traveller.lenient = false;
+  return true;
+}
+
+// Tests the traveller's atom on key `index`. Returns false if that was the end of it.
+bool Router::Test(Traveller& traveller, const KeyColumn& keys, uint32_t index) {
+  const RowState state = keys.states[index];
+  bool holds = state == RowState::kValue && traveller.atom->Accepts(keys, index);
+  if (IsError(state)) {
+    traveller.clause_error = std::max(traveller.clause_error, state);
+    holds = traveller.lenient;
+  }
+  traveller.atom = traveller.atom->NextAtom(holds);
+  if (traveller.atom != nullptr) return true;
+
+  if (!holds && IsError(traveller.clause_error) && !traveller.lenient) {
+    traveller.lenient = true;
+    traveller.atom = traveller.clause->FirstAtom();
+    return true;
+  }
+  const TermId term = traveller.clause->term;
+  policy_.ObserveClause(term, filters_.terms()[term].op, holds);
+  if (traveller.lenient) traveller.error = std::max(traveller.error, traveller.clause_error);
+  if (!holds) Reject(traveller.candidate);
+  return holds;
+}
+
+void Router::RunOperator(OperatorId op) {
+  served_.assign(waiting_[op].begin(), waiting_[op].end());
+  waiting_[op].clear();
+  const size_t count = served_.size();
+  arena_.Reset();
+  auto* rows = arena_.Allocate<uint32_t>(count);
+  auto* parameter_rows = arena_.Allocate<uint32_t>(count);
+  for (size_t i = 0; i < count; ++i) {
+    const Traveller& traveller = travellers_[served_[i]];
+    rows[i] = traveller.candidate.row;
+    parameter_rows[i] = filters_.terms()[traveller.atom->term].parameter_row;
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  const KeyColumn keys =
+      filters_.terms().Compute(op, keys_.batch(), {rows, count}, {parameter_rows, count}, arena_);
+  const std::chrono::duration<double, std::nano> elapsed = std::chrono::steady_clock::now() - start;
+  policy_.ObserveCost(op, count, elapsed.count());
+
+  for (uint32_t i = 0; i < count; ++i) {
+    if (Test(travellers_[served_[i]], keys, i)) Advance(served_[i]);
+  }
+}
+
+void Router::Reject(const Candidate& candidate) {
+  lineage_->Clear(candidate.word, candidate.slot);
+  ++rejected_;
+}
+
+}  // namespace weir
