@@ -1,0 +1,20 @@
+#include "engine/report.h"
+
+namespace weir {
+
+void Tally::Add(const Tally& later) {
+  count += later.count;
+  for (const std::string& example : later.examples) {
+    if (examples.size() < kMaxExamples) examples.push_back(example);
+  }
+}
+
+void Report::Add(const Report& later) {
+  events += later.events;
+  results += later.results;
+  misses += later.misses;
+  rejects.Add(later.rejects);
+  query_errors.Add(later.query_errors);
+}
+
+}  // namespace weir

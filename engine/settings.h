@@ -1,0 +1,32 @@
+// What the engine's host decides, outside SQL.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/columns/batch.h"
+#include "core/options.h"
+#include "eddy/grouped_filter.h"
+
+namespace weir {
+
+struct Settings {
+  size_t threads = 1;
+
+  // Files for the stream of each name, read in place of its sources. A name that no statement
+  // declares becomes a stream, with the first file's columns, when a statement first reads it.
+  std::map<std::string, std::vector<std::string>, std::less<>> inputs;
+  // Options that override those of the stream or source of each name.
+  std::map<std::string, Options, std::less<>> overrides;
+
+  // These change no result, which tests show by varying them.
+  uint32_t batch_rows = kBatchRows;
+  std::optional<uint64_t> random_route_seed;
+  size_t merge_limit = GroupedFilter::kDefaultMergeLimit;
+};
+
+}  // namespace weir

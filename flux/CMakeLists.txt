@@ -1,0 +1,1 @@
+weir_library(PUBLIC weir_core)

@@ -1,0 +1,105 @@
+#include "queries/shared/explain.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace weir {
+namespace {
+
+std::string Count(size_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+class PartExplainer {
+ public:
+  PartExplainer(const Query::Part& part, std::vector<std::string>& lines)
+      : stream_(*part.stream),
+        filters_(stream_.plan.filters()),
+        terms_(filters_.terms()),
+        slot_(part.slot),
+        lines_(lines) {}
+
+  void Explain() {
+    lines_.push_back(fmt::format("Stream {}: one pass, shared with {}", stream_.definition.name,
+                                 Count(filters_.size() - 1, "other filter", "other filters")));
+    ExplainIndex();
+    ExplainTests();
+    ExplainOutput();
+  }
+
+ private:
+  std::string Sql(TermId term) const { return terms_.ToSql(term, stream_.definition.schema); }
+
+  std::string_view IndexKind(Access access, TermId term) const {
+    const Keying keying = terms_.keying(term);
+    if (keying == Keying::kAddressForm) return "prefix lengths";
+    if (keying == Keying::kAddressHigh || keying == Keying::kAddressLow) return "networks";
+    if (access == Access::kLiterals) return "literals";
+    return access == Access::kHash ? "hash" : "ranges";
+  }
+
+  void ExplainIndex() {
+    const Segment& segment = filters_.SegmentOf(slot_);
+    const size_t before = lines_.size();
+    for (const Tree::Path& path : segment.tree.PathsTo(slot_)) {
+      std::vector<std::string> levels;
+      for (const auto& [access, term] : path)
+        levels.push_back(fmt::format("{} on {}", IndexKind(access, term), Sql(term)));
+      if (levels.empty()) levels.emplace_back("none; every row is a candidate");
+      lines_.push_back(fmt::format("  Index: {}", fmt::join(levels, ", then ")));
+    }
+    for (const TermId term : segment.scan.TermsOf(slot_))
+      lines_.push_back(fmt::format("  Index: none; every row is scanned for {}", Sql(term)));
+    if (lines_.size() == before) lines_.emplace_back("  Index: none; no row can match");
+  }
+
+  void ExplainTests() {
+    std::map<TermId, uint32_t> own_uses;
+    filters_.filter(slot_).ForEachAtom([&](const FilterNode& atom) { ++own_uses[atom.term]; });
+    for (const auto& [term, uses] : own_uses) {
+      const Keying keying = terms_.keying(term);
+      if (keying == Keying::kAddressForm || keying == Keying::kAddressLow) continue;
+      std::string line = fmt::format(
+          "  Test: {}{}", keying == Keying::kFoldedText ? "literals in " : "", Sql(term));
+      if (const uint32_t others = terms_.uses(term) - uses; others > 0) {
+        line += fmt::format("; shared with {}", Count(others, "other test", "other tests"));
+      }
+      if (const uint32_t alike = terms_.terms_of(terms_[term].op) - 1; alike > 0) {
+        line += fmt::format("; vectorised with {} other constants",
+                            Count(alike, "test that has", "tests that have"));
+      }
+      lines_.push_back(std::move(line));
+    }
+  }
+
+  void ExplainOutput() {
+    const SharedPlan::Member& member = stream_.plan.member(slot_);
+    const Shape& shape = stream_.plan.shapes()[member.shape];
+    std::vector<std::string> outputs;
+    outputs.reserve(shape.column_names.size());
+    for (size_t i = 0; i < shape.column_names.size(); ++i) {
+      outputs.push_back(shape.outputs.ToSql(i, member.parameter_row, stream_.definition.schema));
+    }
+    lines_.push_back(fmt::format(
+        "  Output: {}; shape shared with {}", fmt::join(outputs, ", "),
+        Count(stream_.plan.shapes().uses(member.shape) - 1, "other query", "other queries")));
+  }
+
+  const Stream& stream_;
+  const GroupedFilter& filters_;
+  const Terms& terms_;
+  QuerySlot slot_;
+  std::vector<std::string>& lines_;
+};
+
+}  // namespace
+
+std::vector<std::string> ExplainQuery(const Query& query) {
+  std::vector<std::string> lines;
+  for (const Query::Part& part : query.parts) PartExplainer(part, lines).Explain();
+  if (lines.empty()) lines.emplace_back("Constant: reads no stream");
+  return lines;
+}
+
+}  // namespace weir

@@ -1,0 +1,115 @@
+#include "server/command_line.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+#include <unistd.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "server/resources.h"
+
+namespace weir {
+namespace {
+
+constexpr size_t kMaxThreads = 1024;
+constexpr uint64_t kDefaultMemoryPercent = 70;
+
+std::pair<std::string, std::string> SplitAt(char separator, const std::string& text,
+                                            const std::string& flag, const std::string& form) {
+  const size_t at = text.find(separator);
+  if (at == 0 || at == std::string::npos) throw CLI::ValidationError(flag, "expected " + form);
+  return {text.substr(0, at), text.substr(at + 1)};
+}
+
+// As in SQL: lower case, unless it is in double quotes.
+std::string Identifier(const std::string& name) {
+  absl::string_view quoted = name;
+  if (absl::ConsumePrefix(&quoted, "\"") && absl::ConsumeSuffix(&quoted, "\""))
+    return std::string(quoted);
+  return absl::AsciiStrToLower(name);
+}
+
+void AddInputs(const std::vector<std::string>& inputs, Settings& settings) {
+  bool reads_standard_input = false;
+  for (const std::string& input : inputs) {
+    const auto [name, path] =
+        SplitAt('=', input, "--input", "NAME=PATH, such as trades=trades.csv");
+    if (path.empty()) throw CLI::ValidationError("--input", "the path of " + name + " is empty");
+    if (path == "-" && std::exchange(reads_standard_input, true))
+      throw CLI::ValidationError("--input", "only one input can be standard input");
+    settings.inputs[Identifier(name)].push_back(path);
+  }
+}
+
+void AddOverrides(const std::vector<std::string>& overrides, Settings& settings) {
+  const std::string form = "NAME.KEY=VALUE, such as trades.epoch_unit=ms";
+  for (const std::string& text : overrides) {
+    const auto [target, value] = SplitAt('=', text, "--option", form);
+    const auto [name, key] = SplitAt('.', target, "--option", form);
+    settings.overrides[Identifier(name)].Set({absl::AsciiStrToLower(key), value});
+  }
+}
+
+}  // namespace
+
+std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
+  const std::map<std::string, OutputFormat> formats = {{"table", OutputFormat::kTable},
+                                                       {"jsonl", OutputFormat::kJsonLines},
+                                                       {"csv", OutputFormat::kCsv},
+                                                       {"none", OutputFormat::kNone}};
+  RunArguments arguments = {.settings = {.threads = AvailableCores()},
+                            .memory_bytes = AvailableMemoryBytes() / 100 * kDefaultMemoryPercent};
+  std::string output = isatty(STDOUT_FILENO) != 0 ? "table" : "jsonl";
+  std::vector<std::string> inputs;
+  std::vector<std::string> overrides;
+
+  CLI::App app(
+      "Weir runs up to a million standing SQL queries in one pass over files and Kafka topics.",
+      "weir");
+  app.set_version_flag("--version", "weir " WEIR_VERSION);
+  app.require_subcommand(1);
+  app.footer("Example:\n  weir run -e \"SELECT id FROM t WHERE price > 90\" --input t=trades.csv");
+  CLI::App& run =
+      *app.add_subcommand("run", "Execute scripts, feed them their input, and print the results");
+  const auto add_repeatable = [&](const char* name, std::vector<std::string>& values,
+                                  const char* form, const char* help) {
+    run.add_option(name, values, help)->allow_extra_args(false)->type_name(form);
+  };
+  run.add_option("script", arguments.script_paths, "Files of SQL statements")
+      ->type_name("SCRIPT.sql");
+  add_repeatable("-e,--execute", arguments.script_texts, "SQL",
+                 "Statements to execute after the files");
+  add_repeatable("--input", inputs, "NAME=PATH",
+                 "Feed a file or glob, or - for standard input, to a stream");
+  add_repeatable("--option", overrides, "NAME.KEY=VALUE",
+                 "Override an option of a stream or source");
+  run.add_option("--output", output, "By default, table on a terminal and jsonl elsewhere")
+      ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  run.add_option("--threads", arguments.settings.threads, "By default, one for each core")
+      ->check(CLI::Range(size_t{1}, kMaxThreads));
+  run.add_option("--memory", arguments.memory_bytes,
+                 "What the queries may take, such as 2GB; by default 70% of the machine")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->type_name("SIZE");
+  run.add_option("--stats", arguments.stats_path, "Write counts, times and peak memory as JSON")
+      ->type_name("FILE");
+
+  try {
+    app.parse(argc, argv);
+    if (arguments.script_paths.empty() && arguments.script_texts.empty())
+      throw CLI::RequiredError("A script or -e SQL");
+    AddInputs(inputs, arguments.settings);
+    AddOverrides(overrides, arguments.settings);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::kClean : ExitStatus::kBadUsage;
+  }
+  arguments.output = formats.at(output);
+  return arguments;
+}
+
+}  // namespace weir
