@@ -1,0 +1,214 @@
+#include "ingest/source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <functional>
+
+#include "ingest/buffer.h"
+#include "ingest/columns/decoder.h"
+#include "ingest/columns/survey.h"
+#include "ingest/connector.h"
+#include "ingest/connectors/file/file.h"
+#include "ingest/connectors/kafka/kafka.h"
+
+namespace weir {
+namespace {
+
+using namespace std::chrono_literals;
+using Parcels = std::deque<std::shared_ptr<const Parcel>>;
+
+constexpr std::array kConnectors = {&kFileConnector, &kKafkaConnector};
+
+size_t SizeOf(const Parcel& parcel) {
+  return parcel.pieces.back().end() - parcel.pieces.front().begin();
+}
+
+// A record's id is its offset in the parcel's buffer.
+class ParcelChunk final : public Chunk {
+ public:
+  ParcelChunk(std::shared_ptr<const Parcel> parcel, std::shared_ptr<const Decoder> decoder)
+      : parcel_(std::move(parcel)), decoder_(std::move(decoder)) {}
+
+  void Decode(uint32_t batch_rows, RecordSink& sink) const override {
+    if (parcel_->syntax) {
+      decoder_->Decode(*parcel_, batch_rows, sink);
+    } else {
+      sink.OnReject(parcel_->pieces.front().data() - parcel_->buffer.get(), parcel_->refusal);
+    }
+  }
+
+  std::string Locate(RecordId record) const override { return parcel_->Locate(Address(record)); }
+
+  std::string_view Bytes(RecordId record) const override {
+    if (!parcel_->syntax) return parcel_->pieces.front();
+    const char* start = Address(record);
+    const std::string_view piece =
+        *std::prev(std::ranges::upper_bound(parcel_->pieces, start, {}, &std::string_view::data));
+    return parcel_->syntax->FirstRecord(piece.substr(start - piece.data()));
+  }
+
+  size_t size_bytes() const override { return SizeOf(*parcel_); }
+
+ private:
+  const char* Address(RecordId record) const { return parcel_->buffer.get() + record; }
+
+  std::shared_ptr<const Parcel> parcel_;
+  std::shared_ptr<const Decoder> decoder_;
+};
+
+class DecodedFeed final : public Source {
+ public:
+  // `taken` holds what has been read from the feed already.
+  DecodedFeed(std::unique_ptr<Feed> feed, Decoder decoder, Parcels taken = {})
+      : feed_(std::move(feed)),
+        decoder_(std::make_shared<const Decoder>(std::move(decoder))),
+        taken_(std::move(taken)) {}
+
+  std::shared_ptr<const Chunk> Poll(std::chrono::milliseconds timeout) override {
+    std::shared_ptr<const Parcel> parcel;
+    if (taken_.empty()) {
+      parcel = feed_->Poll(timeout);
+    } else {
+      parcel = std::move(taken_.front());
+      taken_.pop_front();
+    }
+    return parcel ? std::make_shared<ParcelChunk>(std::move(parcel), decoder_) : nullptr;
+  }
+  bool ended() const override { return taken_.empty() && feed_->ended(); }
+  std::optional<Extent> extent() const override { return feed_->extent(); }
+
+ private:
+  std::unique_ptr<Feed> feed_;
+  std::shared_ptr<const Decoder> decoder_;
+  Parcels taken_;
+};
+
+void RefuseUnsupported(const Options& options) {
+  constexpr std::array kKeys = {"registry", "descriptor", "message", "envelope"};
+  for (const Option& option : options) {
+    if (std::ranges::find(kKeys, option.key) != kKeys.end()) {
+      throw Error(sqlstate::kNotSupported,
+                  fmt::format("option \"{}\" is not supported", option.key))
+          .At(option.place);
+    }
+    if (option.value.starts_with("secret:")) {
+      throw Error(sqlstate::kNotSupported,
+                  fmt::format("option \"{}\" names a secret, which is not supported", option.key));
+    }
+  }
+}
+
+const ConnectorKind& CheckOptions(const Options& options) {
+  std::vector<std::string_view> names;
+  for (const ConnectorKind* kind : kConnectors) names.push_back(kind->name);
+  const ConnectorKind& connector =
+      *kConnectors[RequireOption(options, "connector").AsChoice(names)];
+
+  std::vector<std::string_view> keys = {"connector"};
+  keys.insert(keys.end(), connector.option_keys.begin(), connector.option_keys.end());
+  keys.insert(keys.end(), FormatOptionKeys().begin(), FormatOptionKeys().end());
+  RefuseUnsupported(options);
+  options.RefuseUnknown(keys);
+  return connector;
+}
+
+// Shows `survey` what a feed holds, for as long as `wants_more`. An error that comes after some
+// records is left for the reading proper, which delivers those records first.
+void SurveyFeed(Feed& feed, Survey& survey, const std::function<bool()>& wants_more) {
+  try {
+    while (!feed.ended() && wants_more()) {
+      if (const auto parcel = feed.Poll(1s)) survey.Add(*parcel);
+    }
+  } catch (const Error&) {
+    if (survey.empty()) throw;
+  }
+}
+
+// Shows `survey` the first arrivals of a feed that can be read only once, and returns them.
+Parcels SurveyArrivals(Feed& feed, Survey& survey) {
+  constexpr size_t kMostParcels = 128;
+  constexpr auto kQuiet = 200ms;
+  constexpr auto kLongestWait = 1s;
+  using Clock = std::chrono::steady_clock;
+
+  Parcels taken;
+  size_t bytes = 0;
+  auto deadline = Clock::time_point::max();
+  try {
+    while (!feed.ended() && taken.size() < kMostParcels && bytes < kMostParcels * kChunkBytes &&
+           Clock::now() < deadline) {
+      auto parcel = feed.Poll(kQuiet);
+      if (!parcel && !survey.empty()) break;
+      if (!parcel) continue;
+      survey.Add(*parcel);
+      bytes += SizeOf(*parcel);
+      taken.push_back(std::move(parcel));
+      if (!survey.empty()) deadline = std::min(deadline, Clock::now() + kLongestWait);
+    }
+  } catch (const Error&) {
+    if (survey.empty()) throw;  // Otherwise the feed throws it again, after the parcels taken.
+  }
+  return taken;
+}
+
+}  // namespace
+
+std::span<const std::string_view> FormatOptionKeys() {
+  static const std::vector<std::string_view> kKeys = [] {
+    std::vector<std::string_view> keys = FormatChoice::OptionKeys();
+    keys.insert(keys.end(), Spelling::kOptionKeys.begin(), Spelling::kOptionKeys.end());
+    keys.emplace_back("rest");
+    return keys;
+  }();
+  return kKeys;
+}
+
+std::unique_ptr<Source> OpenSource(const Schema& schema, const Options& options) {
+  const ConnectorKind& connector = CheckOptions(options);
+  const Spelling spelling = Spelling::From(options);
+  const Decoder plain(schema, options, std::vector(schema.size(), spelling));
+  const FormatChoice formats(options, plain.wanted());
+  std::unique_ptr<Feed> feed = connector.open(options, formats);
+  if (!feed->is_repeatable()) return std::make_unique<DecodedFeed>(std::move(feed), plain);
+
+  // Only a file that starts with unusual numbers or dates is read through to settle what they mean.
+  Survey survey(spelling, schema);
+  constexpr int kFirstParcels = 4;
+  int polls = 0;
+  SurveyFeed(*feed, survey, [&] {
+    return survey.empty() ? polls++ < kFirstParcels : survey.NeedsSpellings(schema);
+  });
+  return std::make_unique<DecodedFeed>(connector.open(options, formats),
+                                       Decoder(schema, options, survey.SpellingsFor(schema)));
+}
+
+InferredSource InferSource(const Options& options) {
+  const ConnectorKind& connector = CheckOptions(options);
+  const FormatChoice formats(options, {});
+  std::unique_ptr<Feed> feed = connector.open(options, formats);
+  Spelling spelling = Spelling::From(options);
+  spelling.type_is_guess = !feed->is_repeatable();
+
+  Survey survey(spelling);
+  Parcels taken;
+  if (feed->is_repeatable()) {
+    SurveyFeed(*feed, survey, [] { return true; });
+    feed = connector.open(options, formats);
+  } else {
+    taken = SurveyArrivals(*feed, survey);
+  }
+
+  Schema schema = survey.InferSchema();
+  if (const Option* rest = options.Find("rest")) {
+    std::erase_if(schema, [&](const Column& column) { return column.name == rest->value; });
+    schema.push_back({.name = rest->value, .type = TypeId::kJsonb});
+  }
+  Decoder decoder(schema, options, survey.SpellingsFor(schema));
+  return {std::move(schema),
+          std::make_unique<DecodedFeed>(std::move(feed), std::move(decoder), std::move(taken))};
+}
+
+}  // namespace weir
