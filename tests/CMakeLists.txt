@@ -8,7 +8,10 @@ weir_test(core weir_core)
 
 weir_test(ingest weir_ingest)
 
-weir_test(eddy weir_eddy)
+add_library(random_filters STATIC support/random_filters.cc)
+target_link_libraries(random_filters PUBLIC weir_core)
+
+weir_test(eddy weir_queries random_filters)
 
 weir_test(queries weir_queries)
 

@@ -1,0 +1,82 @@
+#include "tests/engine/session.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "core/printable.h"
+#include "core/types/codec.h"
+#include "egress/encoder.h"
+
+namespace weir::testing {
+
+Session::Session(Settings settings) : engine_(std::move(settings)) {
+  std::string pattern = std::filesystem::temp_directory_path() / "weir-test-XXXXXX";
+  folder_ = mkdtemp(pattern.data());
+}
+
+Session::~Session() { std::filesystem::remove_all(folder_); }
+
+void Session::Execute(const std::string& sql) {
+  std::istringstream text(sql);
+  Script script("test.sql", text);
+  try {
+    engine_.Execute(script, [this](std::optional<Answer> answer) {
+      if (!answer) return;
+      std::string encoded;
+      const auto flush = [&] { Print(std::exchange(encoded, {})); };
+      Encoder(*this).Encode(answer->results(), encoded, flush);
+      flush();
+    });
+  } catch (const Error& error) {
+    throw std::runtime_error(script.Render(error));
+  }
+}
+
+std::string Session::WriteFile(const std::string& text) {
+  std::string path = folder_ / std::to_string(files_++);
+  std::ofstream(path, std::ios::binary) << text;
+  return path;
+}
+
+void Session::Insert(const std::string& stream, const std::string& text,
+                     const std::string& options) {
+  Execute(fmt::format("CREATE SOURCE inserted FOR {} WITH (connector = 'file', path = '{}', {})",
+                      stream, WriteFile(text), options));
+  Run();
+  Execute("DROP SOURCE inserted");
+}
+
+std::vector<std::string> Session::TakeResults(const std::string& query) {
+  auto taken = results_.extract(query);
+  return taken ? std::move(taken.mapped()) : std::vector<std::string>();
+}
+
+Printer::Layout Session::LayOut(std::span<const std::string> column_names) const {
+  Layout layout = {.suffix = "\n"};
+  for (uint32_t i = 0; i < column_names.size(); ++i) layout.cells.push_back({i == 0 ? "" : ",", i});
+  return layout;
+}
+
+void Session::AppendStart(std::string_view query, std::string& out) const {
+  out.append(query).push_back('\t');
+}
+
+void Session::AppendValue(Datum value, std::string& out) const {
+  std::string text = value.is_null() ? "NULL" : "";
+  if (!value.is_null()) AppendText(value, text);
+  AppendPrintable(text, out);
+}
+
+void Session::Print(std::string_view encoded) {
+  for (const absl::string_view line :
+       absl::StrSplit(std::string(encoded), '\n', absl::SkipEmpty())) {
+    const size_t tab = line.find('\t');
+    results_[std::string(line.substr(0, tab))].emplace_back(line.substr(tab + 1));
+  }
+}
+
+}  // namespace weir::testing

@@ -1,0 +1,208 @@
+"""`weir run` as users call it: arguments, output formats, exit status, signals and terminals."""
+
+import csv
+import io
+import json
+import os
+import pty
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+WEIR = str(Path(__file__).parents[2] / "build/release/weir")
+STREAM = "CREATE STREAM s (n integer, word text);"
+
+
+def run(sql, *arguments, rows=None):
+    feed = [] if rows is None else ["--input", "s=-"]
+    command = [WEIR, "run", "-e", sql, *feed, *arguments]
+    return subprocess.run(command, input=rows or "", capture_output=True, text=True, timeout=60)
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def test_jsonl_is_the_default_in_a_pipe():
+    done = run(
+        "CREATE STREAM s (id bigint, price numeric, ts timestamptz, doc jsonb, x float8);"
+        'CREATE QUERY "q""17" AS SELECT *, id FROM s',
+        rows='{"id":9007199254740993,"price":10.50,"ts":"2026-03-01 11:00+01","doc":[1],"x":"NaN"}',
+    )
+    assert done.stdout == (
+        '{"query":"q\\"17","diff":1,"row":{"id":9007199254740993,"price":10.50,'
+        '"ts":"2026-03-01T10:00:00Z","doc":[1],"x":"NaN","id_2":9007199254740993}}\n'
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_csv_has_one_header_for_all_queries():
+    done = run(
+        STREAM + "CREATE QUERY a AS SELECT n, word FROM s WHERE n = 1;"
+        "CREATE QUERY b AS SELECT n * 2 AS twice, n FROM s WHERE n = 2",
+        "--output=csv",
+        rows=lines({"n": 1, "word": 'say "hi",\nthen'}, {"n": 2}),
+    )
+    assert list(csv.reader(io.StringIO(done.stdout))) == [
+        ["query", "n", "word", "twice"],
+        ["a", "1", 'say "hi",\nthen', ""],
+        ["b", "2", "", "4"],
+    ]
+
+
+def test_csv_keeps_text_from_becoming_a_formula():
+    words = ["=1+1", "@SUM(A1)", "-5", "", None]
+    done = run(
+        STREAM + "SELECT n, word FROM s",
+        "--output=csv",
+        rows=lines(*({"n": -1, "word": word} for word in words)),
+    )
+    assert done.stdout == "n,word\n-1,'=1+1\n-1,'@SUM(A1)\n-1,-5\n-1,\"\"\n-1,\n"
+
+
+def test_table_aligns_columns_and_escapes_control_characters():
+    done = run(
+        STREAM + "SELECT word, n FROM s",
+        "--output=table",
+        rows=lines({"n": 5, "word": "東京"}, {"n": 100, "word": "\x1b[2J"}, {}),
+    )
+    assert done.stdout.splitlines() == [
+        " word    | n",
+        "---------+------",
+        " 東京    |    5",
+        " \\x1B[2J |  100",
+        " NULL    | NULL",
+    ]
+
+
+def test_trouble_is_counted_and_summarised(tmp_path):
+    stats = tmp_path / "stats.json"
+    done = run(
+        STREAM + "CREATE QUERY q AS SELECT 12 / n FROM s",
+        f"--stats={stats}",
+        rows=lines({"n": 3}, {"n": 0}) + "{broken\n" * 7,
+    )
+    assert done.returncode == 3
+    assert "7 records were rejected; the first 5" in done.stderr
+    assert ':2: query "q": division by zero' in done.stderr
+    figures = json.loads(stats.read_text())
+    counts = {"queries": 1, "events": 2, "results": 1, "rejected": 7, "late": 0, "query_errors": 1}
+    assert figures.items() >= counts.items()
+    for key in ("register_cpu_seconds", "run_cpu_seconds", "run_wall_seconds", "peak_rss_bytes"):
+        assert figures[key] > 0
+
+
+def test_an_error_in_a_script_shows_its_place_and_prints_no_rows(tmp_path):
+    script = tmp_path / "rules.sql"
+    script.write_text(f"{STREAM}\nSELECT 1;\nSELECT wrod FROM s;\n")
+    done = subprocess.run([WEIR, "run", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr == (
+        f'error 42703 at {script}:3:8: stream "s" has no column "wrod"\n'
+        "  SELECT wrod FROM s\n"
+        "         ^^^^\n"
+        'hint: did you mean "word"?\n'
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["run"],
+        ["run", "-e", "SELECT 1", "--output", "xml"],
+        ["run", "-e", "SELECT 1", "--threads", "0"],
+        ["run", "-e", "SELECT 1", "--memory", "lots"],
+        ["run", "-e", "SELECT 1", "--input", "trades.csv"],
+        ["run", "-e", "SELECT 1", "--input", "a=-", "--input", "b=-"],
+        ["run", "-e", "SELECT 1", "--option", "format=csv"],
+    ],
+)
+def test_bad_usage(arguments):
+    done = subprocess.run([WEIR, *arguments], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--input", "s=/no/such/file"], "/no/such/file"),
+        (["--input", "ss=-"], 'did you mean "s"'),
+        (["--option", "t.format=csv"], '"t"'),
+        (["--option", "s.formt=csv"], 'did you mean "format"'),
+        (["--stats", "/no/such/folder/stats"], "cannot write"),
+        (["--memory", "1MB"], "--memory"),
+        (["missing.sql"], 'cannot read "missing.sql"'),
+    ],
+)
+def test_failure_names_its_cause(arguments, message):
+    done = run(STREAM + "SELECT n FROM s", *arguments)
+    assert done.returncode == 1
+    assert message in done.stderr
+
+
+def test_an_input_stands_in_for_the_declared_source():
+    done = run(
+        "CREATE STREAM s (ts timestamptz);"
+        "CREATE SOURCE feed FOR s WITH (connector = 'kafka', brokers = '127.0.0.1:1', topic = 't',"
+        " format = 'json', epoch_unit = 'seconds');"
+        "SELECT ts FROM s",
+        rows="ts\n60\n",
+    )
+    assert json.loads(done.stdout)["row"] == {"ts": "1970-01-01T00:01:00Z"}
+    assert 'in place of source "feed"' in done.stderr
+
+
+def test_several_inputs_feed_one_undeclared_stream(tmp_path):
+    (tmp_path / "a.csv").write_text("n\n1\n")
+    (tmp_path / "b.jsonl").write_text(lines({"n": 2}))
+    inputs = [f"--input=T={path}" for path in sorted(tmp_path.iterdir())]
+    done = run("SELECT n + 1 AS m FROM t", *inputs, "--output=csv")
+    assert done.stdout == "m\n2\n3\n"
+
+
+def test_a_full_disk_is_a_failure():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([WEIR, "run", "-e", "SELECT 1"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1
+    assert b"No space left" in done.stderr
+
+
+def start(*arguments, **streams):
+    command = [WEIR, "run", "-e", STREAM + "SELECT n FROM s", "--input", "s=-", *arguments]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **streams)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_results_come_at_once_and_a_signal_ends_cleanly(tmp_path, stop):
+    stats = tmp_path / "stats.json"
+    with start(f"--stats={stats}", stdout=subprocess.PIPE) as weir:
+        weir.stdin.write(b'{"n":1}\n')
+        assert json.loads(weir.stdout.readline())["row"] == {"n": 1}
+        weir.send_signal(stop)
+        assert weir.wait(timeout=60) == 0
+    assert json.loads(stats.read_text())["results"] == 1
+
+
+def test_a_closed_pipe_ends_the_run_quietly():
+    with start(stdout=subprocess.PIPE, stderr=subprocess.PIPE) as weir:
+        weir.stdout.close()
+        weir.stdin.write(b'{"n":1}\n')
+        assert weir.wait(timeout=60) == 0
+        assert weir.stderr.read() == b""
+
+
+def test_a_terminal_gets_a_table_and_progress():
+    ours, theirs = pty.openpty()
+    with start(stdout=theirs, stderr=theirs) as weir:
+        os.close(theirs)
+        weir.stdin.write(b'{"n":42}\n')
+        seen = b""
+        while b"1 results" not in seen:
+            seen += os.read(ours, 4096)
+    os.close(ours)
+    assert weir.returncode == 0
+    assert b" n\r\n----\r\n 42\r\n" in seen
