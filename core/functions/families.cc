@@ -8,6 +8,13 @@ const Registry& Registry::Builtin() {
     AddComparisonFunctions(registry);
     AddArithmeticFunctions(registry);
     AddNumberCasts(registry);
+    AddFloatMathFunctions(registry);
+    AddNumericMathFunctions(registry);
+    AddStringFunctions(registry);
+    AddFormattingFunctions(registry);
+    AddPatternFunctions(registry);
+    AddRegexFunctions(registry);
+    AddInetFunctions(registry);
     return registry;
   }();
   return builtin;

@@ -8,5 +8,12 @@ namespace weir {
 void AddComparisonFunctions(Registry& registry);
 void AddArithmeticFunctions(Registry& registry);
 void AddNumberCasts(Registry& registry);
+void AddFloatMathFunctions(Registry& registry);
+void AddNumericMathFunctions(Registry& registry);
+void AddStringFunctions(Registry& registry);
+void AddFormattingFunctions(Registry& registry);
+void AddPatternFunctions(Registry& registry);
+void AddRegexFunctions(Registry& registry);
+void AddInetFunctions(Registry& registry);
 
 }  // namespace weir

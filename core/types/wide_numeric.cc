@@ -50,13 +50,6 @@ RowResult<Numeric> FromReal(const Real& value, int scale) {
   return ParseNumericAs(value.str(kTrustedDigits, std::ios_base::scientific), type);
 }
 
-// Settles what is far out of range without computing it.
-RowResult<Numeric> Exp(const Real& exponent, int scale) {
-  if (exponent > 3 * kNumericDigits) return RowState::kOverflow;
-  if (exponent < -3 * kMaxNumericScale) return Numeric::Of(0, scale);
-  return FromReal(exp(exponent), scale);
-}
-
 }  // namespace
 
 RowResult<Numeric> Add(Numeric a, Numeric b) {
@@ -83,7 +76,7 @@ RowResult<Numeric> Remainder(Numeric a, Numeric b) {
 }
 
 RowResult<Numeric> Sqrt(Numeric value, int scale) { return FromReal(sqrt(ToReal(value)), scale); }
-RowResult<Numeric> Exp(Numeric value, int scale) { return Exp(ToReal(value), scale); }
+RowResult<Numeric> Exp(Numeric value, int scale) { return FromReal(exp(ToReal(value)), scale); }
 RowResult<Numeric> Ln(Numeric value, int scale) { return FromReal(log(ToReal(value)), scale); }
 
 RowResult<Numeric> Log(Numeric base, Numeric value, int scale) {
@@ -91,7 +84,7 @@ RowResult<Numeric> Log(Numeric base, Numeric value, int scale) {
 }
 
 RowResult<Numeric> Power(Numeric base, Numeric exponent, int scale) {
-  return Exp(ToReal(exponent) * log(ToReal(base)), scale);
+  return FromReal(pow(ToReal(base), ToReal(exponent)), scale);
 }
 
 }  // namespace weir::wide

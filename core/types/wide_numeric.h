@@ -12,7 +12,7 @@ RowResult<Numeric> Multiply(Numeric a, Numeric b);
 RowResult<Numeric> Divide(Numeric a, Numeric b, int scale, Rounding rounding);
 RowResult<Numeric> Remainder(Numeric a, Numeric b);
 
-// These round to `scale`.
+// These round to `scale`. The result must be within some thousands of powers of ten of 1.
 RowResult<Numeric> Sqrt(Numeric value, int scale);
 RowResult<Numeric> Exp(Numeric value, int scale);
 RowResult<Numeric> Ln(Numeric value, int scale);

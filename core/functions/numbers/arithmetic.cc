@@ -1,24 +1,15 @@
 #include <cmath>
 #include <concepts>
 #include <functional>
-#include <limits>
-#include <numeric>
+#include <utility>
 
 #include "core/functions/families.h"
+#include "core/functions/numbers/float_range.h"
 #include "core/functions/type_lists.h"
 #include "core/types/numeric.h"
 
 namespace weir {
 namespace {
-
-// A result is out of range if it is infinite, or zero, when its operands give it no reason to be.
-template <std::floating_point T>
-RowResult<T> InRange(T result, bool may_be_infinite, bool may_be_zero = true) {
-  if (std::isinf(result) ? !may_be_infinite : result == 0 && !may_be_zero) {
-    return RowState::kOverflow;
-  }
-  return result;
-}
 
 template <typename T>
 RowResult<T> Sum(T a, T b) {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/functions/families.h"
+#include "core/functions/numbers/float_range.h"
 #include "core/functions/type_lists.h"
 #include "core/types/number.h"
 #include "core/types/numeric.h"
@@ -34,15 +35,9 @@ RowResult<To> Convert(From value) {
   if constexpr (std::integral<From>) {
     return static_cast<To>(value);
   } else if constexpr (std::floating_point<From>) {
-    const auto result = static_cast<To>(value);
-    if (std::isinf(result) != std::isinf(value) || (result == 0) != (value == 0)) {
-      return RowState::kOverflow;
-    }
-    return result;
+    return InRange(static_cast<To>(value), std::isinf(value), value == 0);
   } else if constexpr (std::is_same_v<To, double>) {
-    const double result = ToDouble(value);
-    if (result == 0 && Signum(value) != 0) return RowState::kOverflow;
-    return result;
+    return InRange(ToDouble(value), true, Signum(value) == 0);
   } else {
     std::string text;  // Going by way of a double would round twice.
     AppendText(value, text);
