@@ -1,11 +1,9 @@
 #include "ingest/bytes.h"
 
 #include <simdjson.h>
-#include <utf8proc.h>
-
-#include <array>
 
 #include "core/types/json_text.h"
+#include "core/types/unicode.h"
 
 namespace weir {
 
@@ -29,18 +27,13 @@ bool IsText(std::string_view bytes) {
 }
 
 std::string ToLower(std::string_view text) {
-  std::string lower;
-  while (!text.empty()) {
-    utf8proc_int32_t code_point = 0;
-    const auto size = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
-                                       std::ssize(text), &code_point);
-    if (size < 0) return lower.append(text);
-    std::array<uint8_t, 4> encoded{};
-    lower.append(reinterpret_cast<const char*>(encoded.data()),
-                 utf8proc_encode_char(utf8proc_tolower(code_point), encoded.data()));
-    text.remove_prefix(size);
+  std::string lower(text);
+  if (IsAscii(text) || !IsText(text)) {
+    std::ranges::transform(lower, lower.begin(), LowerAscii);
+    return lower;
   }
-  return lower;
+  Arena arena;
+  return lower.assign(ToLower(text, arena));
 }
 
 std::string_view MinifyJson(std::string_view json, Arena& arena) {
@@ -53,7 +46,7 @@ std::string_view MinifyJson(std::string_view json, Arena& arena) {
 std::string Excerpt(std::string_view text) {
   constexpr size_t kMostBytes = 60;
   size_t size = std::min(text.size(), kMostBytes);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+  while (size > 0 && size < text.size() && IsContinuationByte(text[size])) --size;
   std::string excerpt;
   AppendJsonString(text.substr(0, size), excerpt);
   if (size < text.size()) excerpt += "...";

@@ -14,6 +14,7 @@
 #endif
 
 #include "core/arena.h"
+#include "core/types/ascii.h"
 
 namespace weir {
 
@@ -44,7 +45,11 @@ template <typename Matcher>
 const char* FindFirst(const char* at, const char* end, Matcher matches) {
   for (; at < end; at += sizeof(Lanes)) {
     const uint32_t bits = BitsOf(matches(LoadLanes(at)));
-    if (bits != 0) return std::min(at + std::countr_zero(bits), end);
+    if (bits == 0) continue;
+    // A branch, unlike std::min, does not delay the search that starts from this answer.
+    at += std::countr_zero(bits);
+    if (__builtin_expect_with_probability(at < end, true, 1)) return at;
+    break;
   }
   return end;
 }
@@ -75,6 +80,38 @@ class ByteBlock {
   size_t size_;
 };
 
+// Finds given bytes one after another. Where they lie close together this beats FindFirst, as
+// each answer is a shift away from the last.
+class ByteFinder {
+ public:
+  ByteFinder(const char* begin, const char* end, char byte) : end_(end), byte_(byte) {
+    Load(begin);
+  }
+
+  // The first line end or given byte from `at`, which never moves back; or else the end.
+  const char* Next(const char* at) {
+    while (true) {
+      const size_t offset = at - block_;
+      const uint64_t ahead = offset < ByteBlock::kSize ? bits_ >> offset : 0;
+      if (ahead != 0) return at + std::countr_zero(ahead);
+      at = std::max(at, block_ + ByteBlock::kSize);
+      if (at >= end_) return end_;
+      Load(at);
+    }
+  }
+
+ private:
+  void Load(const char* at) {
+    block_ = at;
+    bits_ = at < end_ ? ByteBlock(at, end_).Match(byte_, '\n', '\r') : 0;
+  }
+
+  const char* block_ = nullptr;
+  uint64_t bits_ = 0;
+  const char* end_;
+  char byte_;
+};
+
 // Tells which bytes of consecutive blocks lie between quotes. An opening quote counts as inside.
 class QuoteParity {
  public:
@@ -92,8 +129,8 @@ class QuoteParity {
 
 constexpr bool IsLineEnd(char byte) { return byte == '\n' || byte == '\r'; }
 constexpr bool IsBlank(char byte) { return byte == ' ' || byte == '\t'; }
-constexpr bool IsSpace(char byte) { return IsBlank(byte) || IsLineEnd(byte); }
-constexpr bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
+// JSON's white space, which is narrower than IsSpace.
+constexpr bool IsWhite(char byte) { return IsBlank(byte) || IsLineEnd(byte); }
 
 inline const char* EndOf(std::string_view bytes) { return bytes.data() + bytes.size(); }
 
@@ -101,17 +138,12 @@ inline const char* FindLineEnd(const char* at, const char* end) {
   return FindFirst(at, end, [](Lanes lanes) { return (lanes == '\n') | (lanes == '\r'); });
 }
 inline const char* SkipSpace(const char* at, const char* end) {
-  while (at < end && IsSpace(*at)) ++at;
+  while (at < end && IsWhite(*at)) ++at;
   return at;
 }
 inline const char* SkipBlanks(const char* at, const char* end) {
   while (at < end && IsBlank(*at)) ++at;
   return at;
-}
-inline std::string_view TrimSpace(std::string_view text) {
-  while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
-  while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
-  return text;
 }
 
 size_t CountByte(std::string_view bytes, char byte);

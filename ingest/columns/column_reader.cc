@@ -13,6 +13,7 @@
 #include "core/types/jsonb.h"
 #include "core/types/number.h"
 #include "core/types/numeric.h"
+#include "core/types/text.h"
 #include "ingest/bytes.h"
 #include "ingest/columns/shapes.h"
 #include "ingest/columns/times.h"
@@ -33,6 +34,7 @@ RowResult<T> ReadWholeDecimal(Text text) {
   const RowResult<Numeric> number = ParseNumeric(text);
   if (!number) return number.state();
   const Numeric whole = TrimScale(*number);
+  // Digits past those that a numeric holds have been rounded away.
   if (whole.scale != 0 || shape->width == NumberWidth::kText) return RowState::kInvalidText;
   const __int128 digits = whole.digits();
   if (digits < std::numeric_limits<T>::min() || digits > std::numeric_limits<T>::max()) {
@@ -70,7 +72,7 @@ struct Conversion {
     } else if constexpr (std::is_same_v<T, Text>) {
       const Text text =
           cell.kind() == Cell::Kind::kNested ? MinifyJson(cell.text(), arena) : cell.text();
-      return type.modifier == Type::kNoModifier ? text : ParseAny<T>(text);
+      return ApplyModifier(text, type);
     } else if constexpr (std::is_same_v<T, bool>) {
       return ParseBool(cell.text());
     } else if constexpr (std::is_same_v<T, Jsonb>) {
@@ -170,15 +172,40 @@ struct Conversion {
   }
 };
 
-// Flattened, so that no result passes through memory on its way to the vector.
+// Tries PostgreSQL's own spelling of the commonest types, which is what most cells have.
 template <typename T>
-[[gnu::flatten]] RowState ReadCells(const Conversion conversion, const Cell* cells, size_t stride,
-                                    Vector out) {
+bool ReadPlain(const Cell& cell, const Spelling& spelling, Vector& out, uint32_t row) {
+  const auto keep = [&](const RowResult<T>& value) {
+    if (value) out.Set(row, *value);
+    return static_cast<bool>(value);
+  };
+  if constexpr (std::is_same_v<T, Text>) {
+    if (cell.kind() == Cell::Kind::kString || cell.kind() == Cell::Kind::kUntyped) {
+      out.Set(row, cell.text());
+      return true;
+    }
+  } else if constexpr (std::is_same_v<T, int64_t>) {
+    return keep(ParseInt64(cell.text()));
+  } else if constexpr (std::is_same_v<T, int32_t>) {
+    return keep(ParseInt32(cell.text()));
+  } else if constexpr (std::is_same_v<T, double>) {
+    return keep(ParseFloat64(cell.text()));
+  } else if constexpr (AnyTimestamp<T>) {
+    return cell.kind() != Cell::Kind::kNull && keep(ReadTime<T>(cell.text(), spelling));
+  }
+  return false;
+}
+
+template <typename T>
+RowState ReadCells(const Conversion& conversion, const Cell* cells, size_t stride, Vector out) {
+  const Spelling& spelling = conversion.spelling;
+  const bool is_plain = conversion.type.modifier == Type::kNoModifier && !spelling.null &&
+                        !(Number<T> && (spelling.decimal_mark || spelling.type_is_guess));
   RowState worst = RowState::kValue;
   for (uint32_t row = 0; row < out.size(); ++row, cells += stride) {
-    const RowResult<T> value = conversion.Read<T>(*cells);
-    out.Set(row, value);
-    worst = std::max(worst, value.state());
+    if (is_plain && ReadPlain<T>(*cells, spelling, out, row)) continue;
+    out.Set(row, conversion.Read<T>(*cells));
+    worst = std::max(worst, out.state(row));
   }
   return worst;
 }

@@ -31,7 +31,11 @@ class FieldMatcher {
  private:
   using Index = absl::flat_hash_map<std::string, uint32_t>;
 
+  size_t ShortcutOf(std::string_view name) const;
+
   std::vector<std::string> columns_;
+  // Most names of columns, by a hash that costs next to nothing. Others hold kNone.
+  std::vector<uint32_t> shortcuts_;
   Index exact_;
   Index lower_;
 };

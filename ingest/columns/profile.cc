@@ -1,7 +1,5 @@
 #include "ingest/columns/profile.h"
 
-#include <absl/strings/match.h>
-
 #include "core/types/number.h"
 #include "ingest/bytes.h"
 #include "ingest/columns/times.h"
@@ -15,8 +13,7 @@ unsigned BitOf(NumberShape shape) {
 }
 
 bool IsBoolWord(std::string_view text) {
-  const absl::string_view word(text.data(), text.size());
-  return absl::EqualsIgnoreCase(word, "true") || absl::EqualsIgnoreCase(word, "false");
+  return EqualsIgnoringCase(text, "true") || EqualsIgnoringCase(text, "false");
 }
 
 }  // namespace

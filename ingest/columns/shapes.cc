@@ -52,7 +52,9 @@ NumberWidth WidthOfLong(std::string_view number, bool is_integer, bool has_expon
     return IsPrintedDouble(number, false) ? NumberWidth::kSmallInteger : NumberWidth::kInt64;
   }
   if (!is_integer && IsPrintedDouble(number, has_exponent)) return NumberWidth::kFloat64;
-  const bool fits = SignificantDigits(number).size() <= kNumericDigits && ParseNumeric(number);
+  const RowResult<Numeric> exact = ParseNumeric(number);
+  const bool fits =
+      exact && Signum(*exact) != 0 && SignificantDigits(number).size() <= kNumericDigits;
   return fits ? NumberWidth::kNumeric : NumberWidth::kText;
 }
 
@@ -124,11 +126,8 @@ bool IsNullMarker(std::string_view text) {
   static constexpr std::array<std::string_view, 10> kMarkers = {
       "", "na", "n/a", "#n/a", "<na>", "null", "none", "nil", "\\n", "-"};
   text = TrimSpace(text);
-  const auto same_letter = [](char written, char lower) {
-    return written == lower || (lower >= 'a' && lower <= 'z' && written == lower - 'a' + 'A');
-  };
-  return std::ranges::any_of(
-      kMarkers, [&](auto marker) { return std::ranges::equal(text, marker, same_letter); });
+  return std::ranges::any_of(kMarkers,
+                             [&](Text marker) { return EqualsIgnoringCase(text, marker); });
 }
 
 }  // namespace weir

@@ -181,7 +181,7 @@ class CsvFramer final : public Framer {
   size_t SizeWithoutTotals(std::string_view rows) {
     if (options_.keeps_totals) return rows.size();
     const char* last = EndOf(rows);
-    while (last > rows.data() && (IsSpace(last[-1]) || last[-1] == syntax_->dialect().delimiter)) {
+    while (last > rows.data() && (IsWhite(last[-1]) || last[-1] == syntax_->dialect().delimiter)) {
       --last;
     }
     while (last > rows.data() && !IsLineEnd(last[-1])) --last;

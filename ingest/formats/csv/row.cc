@@ -44,9 +44,7 @@ CsvRowReader::Row CsvRowReader::Split(const char* at, const char* end, bool heed
                                       Arena& arena) {
   const char delimiter = dialect_.delimiter;
   const char quote = dialect_.quote.value_or('"');
-  const auto ends_field = [delimiters = FillLanes(delimiter)](Lanes c) {
-    return (c == delimiters) | (c == '\n') | (c == '\r');
-  };
+  ByteFinder field_ends(at, end, delimiter);
   const size_t most = dialect_.most_fields;
   Cell* const cells = cells_.data();
   spans_lines_ = false;
@@ -61,7 +59,7 @@ CsvRowReader::Row CsvRowReader::Split(const char* at, const char* end, bool heed
       at = field.end;
     } else {
       const char* const first = at;
-      const char* last = at = FindFirst(at, end, ends_field);
+      const char* last = at = field_ends.Next(at);
       while (last > first && last[-1] == ' ') --last;
       cell = {last == first ? Cell::Kind::kNull : Cell::Kind::kUntyped, {first, last}};
     }

@@ -7,7 +7,7 @@ namespace {
 
 // The last byte before `at` that is not white space, or NUL.
 char Preceding(const char* begin, const char* at) {
-  while (at > begin && IsSpace(at[-1])) --at;
+  while (at > begin && IsWhite(at[-1])) --at;
   return at > begin ? at[-1] : '\0';
 }
 

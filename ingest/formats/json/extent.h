@@ -50,7 +50,7 @@ const char* FindScalarEnd(const char* begin, const char* end);
 
 // Skips the white space and commas between records.
 inline const char* SkipGap(const char* at, const char* end) {
-  while (at < end && (IsSpace(*at) || *at == ',')) ++at;
+  while (at < end && (IsWhite(*at) || *at == ',')) ++at;
   return at;
 }
 

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "core/limits.h"
-#include "core/types/jsonb.h"
+#include "ingest/formats/json/value.h"
 
 namespace weir {
 namespace {
+
+constexpr std::string_view kInvalid = "the JSON around the records is invalid";
 
 // The start of the last line that opens an object right after one has closed. Within valid JSON a
 // comma would stand between the two, so a record starts here whatever came before.
@@ -17,7 +19,7 @@ const char* FindLastSureStart(std::string_view bytes) {
     const auto* line_end = static_cast<const char*>(memrchr(begin, '\n', at - begin));
     if (line_end == nullptr) break;
     const char* next = SkipBlanks(line_end + 1, end);
-    for (at = line_end; at > begin && IsSpace(at[-1]);) --at;
+    for (at = line_end; at > begin && IsWhite(at[-1]);) --at;
     if (next < end && *next == '{' && at > begin && at[-1] == '}') return next;
   }
   return begin;
@@ -34,12 +36,11 @@ bool IsStrayArray(std::string_view bytes) {
 }
 
 bool KeyIs(std::string_view quoted, std::string_view name) {
-  if (quoted.find('\\') == std::string_view::npos) {
-    return quoted.substr(1, quoted.size() - 2) == name;
-  }
+  if (quoted.size() < 2 || !quoted.ends_with('"')) return false;
   Arena arena;
-  const RowResult<Jsonb> key = ParseJsonb(quoted, arena);
-  return key && StringOf(*key) == name;
+  Cell key;
+  return UnescapeJson(quoted.substr(1, quoted.size() - 2), arena, key).empty() &&
+         key.text() == name;
 }
 
 }  // namespace
@@ -74,8 +75,7 @@ Frame JsonCutter::Start(std::string_view bytes, Arrival arrival) {
   const JsonExtent stray = FindJsonRecord(bytes.data(), EndOf(bytes), Enclosure::kNone, arrival);
   if (stray.end == nullptr) return AwaitRecord(bytes);
   const std::string_view line(bytes.data(), stray.end);
-  return Frame::Reject(line.size(), IsText(line) ? std::string(stray.problem)
-                                                 : "the record is not valid UTF-8 text");
+  return Frame::Reject(line.size(), std::string(IsText(line) ? stray.problem : kJsonNotUtf8));
 }
 
 Frame JsonCutter::CutObjects(std::string_view bytes, Arrival arrival) {
@@ -123,7 +123,7 @@ Frame JsonCutter::CutElements(std::string_view bytes, Arrival arrival) {
 
 Frame JsonCutter::PassMember(std::string_view bytes, Arrival arrival) {
   if (bytes.front() == '}') return LeaveObject();
-  constexpr std::string_view kInvalid = "the JSON around the records is invalid";
+
   if (bytes.front() == '{') return AbandonDocument(bytes.substr(0, 0), kInvalid);
   if (bytes.front() != '"') return AbandonDocument(bytes, kInvalid);
 
@@ -151,8 +151,16 @@ Frame JsonCutter::PassMember(std::string_view bytes, Arrival arrival) {
     return Frame::Skip(value + 1 - bytes.data());
   }
   if (*value == '{' || *value == '[') {
-    passing_value_.emplace();
-    return Frame::Skip(value - bytes.data());
+    BracketTracker brackets;
+    const size_t size = brackets.Advance(value, end) - bytes.data();
+    if (brackets.state() == BracketTracker::State::kClosed) return Frame::Skip(size);
+    if (brackets.state() == BracketTracker::State::kBroken || arrival == Arrival::kEnded) {
+      return AbandonDocument(bytes, kInvalid);
+    }
+    // It is held while it may, since a broken value could have run into the next document.
+    if (size <= kMaxRecordBytes) return Frame::NeedMore();
+    passing_value_ = brackets;
+    return Frame::Skip(size);
   }
   const char* stop = FindScalarEnd(value, end);
   return stop == end ? await() : Frame::Skip(stop - bytes.data());
@@ -169,7 +177,11 @@ Frame JsonCutter::LeaveObject() {
 
 Frame JsonCutter::PassValue(std::string_view bytes) {
   const char* stop = passing_value_->Advance(bytes.data(), EndOf(bytes));
-  if (passing_value_->state() != BracketTracker::State::kOpen) passing_value_.reset();
+  const BracketTracker::State state = passing_value_->state();
+  if (state != BracketTracker::State::kOpen) passing_value_.reset();
+  if (state == BracketTracker::State::kBroken && place_ == Place::kAmongMembers) {
+    return AbandonDocument(bytes, kInvalid);
+  }
   return Frame::Skip(stop - bytes.data());
 }
 
