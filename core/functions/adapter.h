@@ -17,6 +17,8 @@ namespace weir {
 
 // A value of the call's element type; `Array` is an array of them.
 struct Element : Datum {};
+// The same, but a NULL is passed too, and keeps its type.
+struct ElementOrNull : Datum {};
 // A value of any type.
 struct Anything : Datum {};
 // An array of exactly T.
@@ -62,6 +64,10 @@ struct PassingDatum : Passing<Text> {
 };
 template <>
 struct Passing<Element> : PassingDatum<Element, Slot::Kind::kElement> {};
+template <>
+struct Passing<ElementOrNull> : PassingDatum<ElementOrNull, Slot::Kind::kElement> {
+  static RowState State(const Vector& source, uint32_t row) { return ErrorOnly(source.state(row)); }
+};
 template <>
 struct Passing<Anything> : PassingDatum<Anything, Slot::Kind::kAny> {};
 

@@ -15,6 +15,12 @@ const Registry& Registry::Builtin() {
     AddPatternFunctions(registry);
     AddRegexFunctions(registry);
     AddInetFunctions(registry);
+    AddTimeArithmetic(registry);
+    AddTimeFields(registry);
+    AddTimeConversions(registry);
+    AddJsonReading(registry);
+    AddJsonBuilding(registry);
+    AddArrayFunctions(registry);
     return registry;
   }();
   return builtin;

@@ -15,5 +15,11 @@ void AddFormattingFunctions(Registry& registry);
 void AddPatternFunctions(Registry& registry);
 void AddRegexFunctions(Registry& registry);
 void AddInetFunctions(Registry& registry);
+void AddTimeArithmetic(Registry& registry);
+void AddTimeFields(Registry& registry);
+void AddTimeConversions(Registry& registry);
+void AddJsonReading(Registry& registry);
+void AddJsonBuilding(Registry& registry);
+void AddArrayFunctions(Registry& registry);
 
 }  // namespace weir

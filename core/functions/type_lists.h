@@ -12,6 +12,7 @@ template <typename... Types>
 struct TypeList {};
 
 using Integers = TypeList<int16_t, int32_t, int64_t>;
+using Timestamps = TypeList<Timestamp, TimestampTz>;
 using Numbers = TypeList<int16_t, int32_t, int64_t, Numeric, float, double>;
 
 template <typename... Types, typename Visitor>

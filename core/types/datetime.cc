@@ -81,10 +81,8 @@ template <AnyTimestamp T>
 RowResult<T> Round(T time, Type type) {
   static constexpr int64_t kSteps[] = {1'000'000, 100'000, 10'000, 1000, 100, 10};
   if (type.modifier < 0 || type.modifier >= std::ssize(kSteps) || !IsFinite(time)) return time;
-  // PostgreSQL counts from the year 2000, and rounds halves away from it.
-  constexpr int64_t kYear2000 = DaysOf({2000}) * kMicrosPerDay;
   const int64_t step = kSteps[type.modifier];
-  const int64_t half = time.micros >= kYear2000 ? step / 2 : (step / 2) - 1;
+  const int64_t half = time.micros >= kPostgresEpoch ? step / 2 : (step / 2) - 1;
   return FromMicros<T>(FloorDivide(time.micros + half, step) * step);
 }
 

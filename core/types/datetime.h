@@ -26,6 +26,9 @@ inline constexpr int64_t kLastDay = 2'145'042'905;
 inline constexpr int64_t kFirstMicros = kFirstDay * kMicrosPerDay;
 inline constexpr int64_t kLastMicros = (106'751'982 * kMicrosPerDay) - 1;
 
+// 2000-01-01. PostgreSQL counts from there, which shows in how it rounds.
+inline constexpr int64_t kPostgresEpoch = 10'957 * kMicrosPerDay;
+
 template <typename T>
 concept AnyTimestamp = std::is_same_v<T, Timestamp> || std::is_same_v<T, TimestampTz>;
 
@@ -45,6 +48,12 @@ template <AnyTimestamp T>
 RowResult<T> FromMicros(__int128 micros) {
   if (micros < kFirstMicros || micros > kLastMicros) return RowState::kDatetimeOverflow;
   return T{static_cast<int64_t>(micros)};
+}
+
+template <AnyTimestamp T>
+RowResult<T> Midnight(Date date) {
+  if (!IsFinite(date)) return T{date.days > 0 ? kInfiniteMicros : kMinusInfiniteMicros};
+  return FromMicros<T>(__int128{date.days} * kMicrosPerDay);
 }
 
 // How to read a date of three numbers that does not start with its year, such as 01/02/2024.

@@ -34,6 +34,7 @@ class JsonbBuilder {
   [[nodiscard]] RowState AddNumber(Text text);
   void Add(Jsonb value);
 
+  void Begin(JsonKind kind);
   void BeginArray() { Begin(JsonKind::kArray); }
   void BeginObject() { Begin(JsonKind::kObject); }
   void AddKey(Text key) {
@@ -84,7 +85,6 @@ class JsonbBuilder {
     Put(contents);
     items_.back().end = size_;
   }
-  void Begin(JsonKind kind);
   void NoteDepth(size_t depth);
   void SortMembers(size_t first_item);
   template <typename Offset>

@@ -4,6 +4,7 @@
 
 #include "core/types/scanner.h"
 #include "core/types/time/pattern.h"
+#include "core/types/unicode.h"
 
 namespace weir {
 namespace {
@@ -18,8 +19,6 @@ int64_t WidenShortYear(int64_t year) {
   if (year < 100) return WidenYear(year);
   return year + (year < 520 ? 2000 : 1000);
 }
-
-bool IsContinuationByte(char c) { return (static_cast<uint8_t>(c) & 0xC0) == 0x80; }
 
 // Whether a number ends where its digits do, and not after its width because digits follow.
 bool IsDelimited(std::span<const PatternItem> items) {
