@@ -17,7 +17,7 @@ inline constexpr int kMaxJsonExponent = 1000;
 inline constexpr size_t kMaxColumns = 1600;
 
 inline constexpr size_t kMaxStatementBytes = size_t{16} << 20;
-inline constexpr size_t kMaxStatementTokens = 2'000'000;
+inline constexpr size_t kMaxStatementTokens = 1'000'000;
 inline constexpr size_t kMaxNameBytes = 63;
 inline constexpr size_t kMaxOptions = 1000;
 inline constexpr size_t kMaxExpressionDepth = 1000;

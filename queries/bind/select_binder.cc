@@ -94,9 +94,6 @@ SelectBinder::Relation SelectBinder::BindRelation(const syntax::Select& select,
     throw Unsupported("a SELECT with no columns", PlaceOf(select.token),
                       "list the columns after SELECT, or write *");
   }
-  if (relation.column_names.size() > kMaxColumns) {
-    throw TooManyColumns().At(PlaceOf(relation.tokens[kMaxColumns]));
-  }
   return relation;
 }
 
@@ -142,9 +139,7 @@ void SelectBinder::BindBranch(const syntax::SimpleSelect& select, const Branch& 
   if (first) relation.column_names.reserve(select.targets.size());
   const auto add = [&](ExprPtr value, std::string_view name, TokenIndex token) {
     branch.outputs.push_back(std::move(value));
-    if (!first) return;
-    relation.column_names.emplace_back(name);
-    relation.tokens.push_back(token);
+    if (first) AddColumn(relation, name, token);
   };
 
   ExpressionBinder binder(builder_, *this, scope);
@@ -170,6 +165,9 @@ void SelectBinder::BindBranch(const syntax::SimpleSelect& select, const Branch& 
 }
 
 SelectBinder::Relation SelectBinder::BindBody(const syntax::Values& values, const Scope* outer) {
+  if (values.rows.size() > kMaxBranches) {
+    throw TooManyBranches().At(PlaceOf(values.rows[kMaxBranches].front().token));
+  }
   const Scope scope{.outer = outer};
   ExpressionBinder binder(builder_, *this, scope);
   std::vector<Operands> columns(values.rows.front().size());
@@ -188,8 +186,7 @@ SelectBinder::Relation SelectBinder::BindBody(const syntax::Values& values, cons
     for (size_t row = 0; row < column.size(); ++row) {
       relation.branches[row].outputs.push_back(DropModifier(builder_.Cast(column[row], type)));
     }
-    relation.tokens.push_back(column.front().token);
-    relation.column_names.push_back(fmt::format("column{}", relation.tokens.size()));
+    AddColumn(relation, fmt::format("column{}", relation.tokens.size() + 1), column.front().token);
   }
   return relation;
 }
@@ -218,6 +215,12 @@ SelectBinder::Relation SelectBinder::BindBody(const syntax::UnionAll& all, const
     if (left.branches.size() > kMaxBranches) throw TooManyBranches().At(PlaceOf(operand.token));
   }
   return left;
+}
+
+void SelectBinder::AddColumn(Relation& relation, std::string_view name, TokenIndex token) const {
+  if (relation.tokens.size() == kMaxColumns) throw TooManyColumns().At(PlaceOf(token));
+  relation.column_names.emplace_back(name);
+  relation.tokens.push_back(token);
 }
 
 void SelectBinder::CastColumn(Relation& relation, size_t column, Type type) {

@@ -44,6 +44,7 @@ class SelectBinder {
   // Adds the branch that `select` makes of `input`, whose columns are those of `scope`.
   void BindBranch(const syntax::SimpleSelect& select, const Branch& input, const Scope& scope,
                   Relation& relation);
+  void AddColumn(Relation& relation, std::string_view name, TokenIndex token) const;
   void CastColumn(Relation& relation, size_t column, Type type);
 
   const SelectPlan* FindWithItem(const std::string& name) const;
