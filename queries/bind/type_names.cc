@@ -160,7 +160,7 @@ std::string IntervalFields::Spell(std::string_view literal) const {
   if (digits == std::string::npos) return text;
   if (text.find_first_not_of("0123456789.", digits) == std::string::npos) {
     // In '1 2' DAY TO HOUR, the first number is of days.
-    const bool days = (mask_ & kHour) != 0 && word > 1 && absl::ascii_isdigit(text[word - 2]);
+    const bool days = LastField(mask_) == "hour" && word > 1 && absl::ascii_isdigit(text[word - 2]);
     return fmt::format("{}{}{} {}", text.substr(0, word), days ? "day " : "", text.substr(word),
                        LastField(mask_));
   }

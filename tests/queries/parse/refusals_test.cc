@@ -1,0 +1,123 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/queries/planning.h"
+
+namespace weir {
+namespace {
+
+using testing::HasSubstr;
+
+class Refusals : public testing::Test, public Planning {};
+
+TEST_F(Refusals, UnsupportedSqlHasAPlaceAndAHint) {
+  // Each is refused at the word after the @.
+  for (std::string sql : {
+           "SELECT @DISTINCT x FROM u",
+           "SELECT @DISTINCT ON (y) x FROM u",
+           "SELECT x FROM u @GROUP BY x",
+           "SELECT 1 FROM u @HAVING true",
+           "SELECT x FROM u @WINDOW w AS ()",
+           "SELECT x FROM u @ORDER BY x",
+           "SELECT x FROM u @LIMIT 1",
+           "SELECT x FROM u @OFFSET 1",
+           "SELECT x FROM u @FETCH FIRST ROW ONLY",
+           "SELECT x FROM u @FOR UPDATE",
+           "SELECT x @INTO v FROM u",
+           "(SELECT 1 UNION ALL SELECT 2 @LIMIT 1) UNION ALL SELECT 3",
+           "SELECT 1 @UNION SELECT 2 UNION ALL SELECT 3",
+           "SELECT 1 UNION ALL SELECT 2 @UNION SELECT 3",
+           "SELECT 1 @INTERSECT ALL SELECT 2",
+           "SELECT 1 @EXCEPT SELECT 2",
+           "WITH @RECURSIVE w AS (SELECT 1) TABLE w",
+           "WITH w AS (DELETE FROM @u) SELECT 1",
+           "SELECT 1 FROM u, @s",
+           "SELECT 1 FROM u ASOF @JOIN s ON true",
+           "SELECT 1 FROM u @TABLESAMPLE system (1)",
+           "SELECT 1 FROM @public.u",
+           "SELECT 1 FROM @tumble(s, tz, interval '1 minute')",
+           "SELECT 1 FROM @generate_series(1, 2)",
+           "SELECT @count(*) FROM u",
+           "SELECT @sum(x) FROM u",
+           "SELECT @abs(DISTINCT x) FROM u",
+           "SELECT abs(x) @FILTER (WHERE true) FROM u",
+           "SELECT lag(x) @OVER (ORDER BY y) FROM u",
+           "SELECT @now()",
+           "SELECT @current_date",
+           "SELECT @random()",
+           "SELECT @unnest(a) FROM s",
+           "SELECT concat(@VARIADIC ta) FROM s",
+           "SELECT abs(@x => 1)",
+           "SELECT y @COLLATE \"C\" FROM u",
+           "SELECT @$1",
+           "SELECT @b'1'",
+           "SELECT @(1, 2)",
+           "SELECT @ARRAY[ARRAY[1]]",
+           "SELECT a[1][@2] FROM s",
+           "SELECT (@j).k FROM s",
+           "SELECT @EXISTS (SELECT 1)",
+           "SELECT 1 @IN (SELECT x FROM u)",
+           "SELECT @(SELECT x FROM u)",
+           "SELECT @xmlelement(name a)",
+           "SELECT 'a'::@char(2)",
+           "SELECT '1:00'::@time",
+           "SELECT t::@interval day FROM s",
+           "CREATE STREAM x (a int @PRIMARY KEY)",
+           "CREATE STREAM x (a int @DEFAULT 1)",
+           "CREATE STREAM x (a int @CHECK (a > 0))",
+           "CREATE STREAM x (a int, @UNIQUE (a))",
+           "CREATE STREAM x (a int @REFERENCES u)",
+           "CREATE STREAM x (a @int[][])",
+           "CREATE STREAM x (@LIKE u)",
+           "CREATE @TABLE x (a int)",
+           "CREATE @SINK x WITH (connector = 'kafka')",
+           "CREATE OR REPLACE @VIEW v AS SELECT 1",
+           "DROP @TABLE u",
+           "@ALTER QUERY q PAUSE",
+           "@SUBSCRIBE q",
+           "@INSERT INTO u VALUES (1)",
+           "@ESTIMATE SELECT 1",
+           "EXPLAIN @ANALYZE SELECT 1",
+       }) {
+    const size_t offset = sql.find('@');
+    const Error error = ErrorOf(sql.erase(offset, 1));
+    EXPECT_EQ(error.code(), sqlstate::kNotSupported) << sql << ": " << error.what();
+    EXPECT_EQ(error.place().value().offset, offset) << sql << ": " << error.what();
+    EXPECT_NE(error.hint(), "") << sql;
+  }
+}
+
+TEST_F(Refusals, AReservedWordGetsAHintToQuoteIt) {
+  for (const char* sql : {"SELECT user FROM words", "SELECT 1 FROM words WHERE user = 'a'",
+                          "CREATE STREAM x (user text)"}) {
+    EXPECT_THAT(ErrorOf(sql).hint(), HasSubstr("\"user\"")) << sql;
+  }
+  for (const char* sql : {"SELECT order FROM words", "SELECT value, order, time FROM words",
+                          "SELECT 1 FROM words WHERE order > 1", "SELECT 1 FROM order"}) {
+    EXPECT_THAT(ErrorOf(sql).hint(), HasSubstr("\"order\"")) << sql;
+  }
+  EXPECT_THAT(ErrorOf("SELECT from, to FROM u").hint(), HasSubstr("\"from\""));
+  for (const char* sql : {"SELECT x, FROM u", "SELECT x FROM WHERE x", "SELECT x FROM u WHERE",
+                          "SELECT x FROM u WHERE x = 1 AND", "SELECT x y z FROM u"}) {
+    EXPECT_EQ(ErrorOf(sql).hint(), "") << sql;
+  }
+}
+
+TEST_F(Refusals, MalformedText) {
+  EXPECT_EQ(Refusal("SELECT 'éééé' /* é */ x y FROM u"), "42601 y");
+  EXPECT_EQ(Refusal("SELECT 'open"), "42601 'open");
+  EXPECT_EQ(Refusal("SELECT 1 /* open"), "42601 /* open");
+  EXPECT_EQ(Refusal("SELECT 12abc"), "42601 12abc");
+  EXPECT_EQ(Refusal("SELECT \"\""), "42601 \"\"");
+  EXPECT_EQ(Refusal("SELECT 1; SELECT 2"), "42601 ;");
+  EXPECT_EQ(Refusal("SELECT 1)"), "42601 )");
+  EXPECT_EQ(Refusal(""), "42601 ");
+  EXPECT_EQ(Refusal("SELECT 'a\xff'"), "22021 \xff");
+  EXPECT_EQ(ErrorOf(std::string("SELECT 1\0, 2", 12)).code(), sqlstate::kInvalidEncoding);
+  for (const char* sql : {R"(SELECT 1, E'\xff')", R"(SELECT 1, E'\0')", R"(SELECT 1, U&'\d800')"}) {
+    EXPECT_EQ(ErrorOf(sql).code(), sqlstate::kSyntax) << sql;
+  }
+}
+
+}  // namespace
+}  // namespace weir
