@@ -1,5 +1,7 @@
 #include "queries/parse/shape_cache.h"
 
+#include <utility>
+
 #include "queries/parse/grammar.h"
 
 namespace weir {
@@ -36,6 +38,10 @@ std::shared_ptr<const syntax::Select> ShapeCache::Parse(const Tokens& tokens) {
   if (const auto found = trees_.find(shape_); found != trees_.end()) return found->second;
 
   auto tree = std::make_shared<const syntax::Select>(ParseSelect(tokens));
+  const size_t hash = std::hash<std::string>()(shape_);
+  const auto mark = static_cast<uint32_t>(hash >> 32);
+  if (std::exchange(sightings_[hash % sightings_.size()], mark) != mark) return tree;
+
   // Long names and strings with escapes weigh more than other tokens.
   const size_t weight = tokens.size() + (shape_.size() / 64);
   if (weight > kCapacityTokens) return tree;

@@ -1,9 +1,10 @@
-// Parses each shape of SELECT once. Two share a shape when their tokens differ only in the values
-// of plain numbers and strings, which a syntax tree does not hold.
+// Keeps the syntax tree of each shape of SELECT that recurs. Two share a shape when their tokens
+// differ only in the values of plain numbers and strings, which a syntax tree does not hold.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -24,6 +25,9 @@ class ShapeCache {
 
   absl::flat_hash_map<std::string, std::shared_ptr<const syntax::Select>> trees_;
   size_t tokens_ = 0;
+  // Hashes of recent shapes. A tree is kept only at its second sighting, so that a flood of shapes
+  // that never recur neither evicts those that do nor chills the processor's cache.
+  std::array<uint32_t, 1 << 14> sightings_{};
   std::string shape_;
 };
 

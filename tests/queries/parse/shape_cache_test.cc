@@ -15,6 +15,11 @@ std::shared_ptr<const syntax::Select> Parse(ShapeCache& cache, const std::string
   return cache.Parse(Tokens::Scan(sql, storage));
 }
 
+std::shared_ptr<const syntax::Select> Keep(ShapeCache& cache, const std::string& sql) {
+  Parse(cache, sql);
+  return Parse(cache, sql);
+}
+
 // The plan with its types, or else the error with its place.
 std::string Outcome(Planning& planning, const std::string& sql) {
   try {
@@ -31,16 +36,17 @@ std::string Outcome(Planning& planning, const std::string& sql) {
 
 TEST(ShapeCache, LiteralsSpacesAndCommentsAreNotPartOfAShape) {
   ShapeCache cache;
-  const auto tree = Parse(cache, "SELECT 1, 'a', 1.5 FROM s");
+  const auto tree = Keep(cache, "SELECT 1, 'a', 1.5 FROM s");
   EXPECT_EQ(Parse(cache, "SELECT 22,'it''s' , /* c */ 3e9\nFROM s"), tree);
   EXPECT_NE(Parse(cache, "SELECT 1, 'a', 1.5 FROM u"), tree);
 }
 
-TEST(ShapeCache, LetsGoOfOldShapes) {
+TEST(ShapeCache, OnlyShapesThatRecurPushOutOldOnes) {
   ShapeCache cache;
-  const std::weak_ptr first = Parse(cache, "SELECT 1");
+  const std::weak_ptr first = Keep(cache, "SELECT 1");
+  for (int i = 0; i < 30; ++i) Parse(cache, fmt::format("SELECT {}b{}", Repeat("1, ", 5000), i));
   EXPECT_FALSE(first.expired());
-  for (int i = 0; i < 30; ++i) Parse(cache, fmt::format("SELECT {}c{}", Repeat("1, ", 5000), i));
+  for (int i = 0; i < 30; ++i) Keep(cache, fmt::format("SELECT {}c{}", Repeat("1, ", 5000), i));
   EXPECT_TRUE(first.expired());
 }
 
