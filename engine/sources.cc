@@ -58,11 +58,14 @@ const Stream* Sources::InferStream(std::string_view name) {
   Stream& stream = catalog_.AddStream(std::move(definition));
   feeds_.Add("", stream, std::move(inferred.source));
   inputs_opened_[input->first] = 1;
+  for (const std::string& notice : inferred.notices) {
+    notices_.push_back(fmt::format("in \"{}\", {}", name, notice));
+  }
   return &stream;
 }
 
 std::vector<std::string> Sources::OpenInputs() {
-  std::vector<std::string> notices;
+  std::vector<std::string> notices = std::exchange(notices_, {});
   for (const auto& [name, paths] : settings_.inputs) {
     Stream* stream = catalog_.FindStream(name);
     if (stream == nullptr) {

@@ -51,6 +51,7 @@ class Sources {
   Feeds& feeds_;
   std::map<std::string, Declared, std::less<>> declared_;
   std::map<std::string, size_t, std::less<>> inputs_opened_;  // How many of each stream's.
+  std::vector<std::string> notices_;  // From inference, until OpenInputs hands them over.
   std::set<std::string, std::less<>> overrides_used_;
 };
 

@@ -42,7 +42,8 @@ inline uint32_t BitsOf(Lanes matches) {
 
 // The first byte that `matches`, a function from Lanes to Lanes, picks; or else `end`.
 template <typename Matcher>
-[[gnu::always_inline]] inline const char* FindFirst(const char* at, const char* end, Matcher matches) {
+[[gnu::always_inline]] inline const char* FindFirst(const char* at, const char* end,
+                                                    Matcher matches) {
   for (; at < end; at += sizeof(Lanes)) {
     const uint32_t bits = BitsOf(matches(LoadLanes(at)));
     if (bits == 0) continue;

@@ -208,7 +208,8 @@ InferredSource InferSource(const Options& options) {
   }
   Decoder decoder(schema, options, survey.SpellingsFor(schema));
   return {std::move(schema),
-          std::make_unique<DecodedFeed>(std::move(feed), std::move(decoder), std::move(taken))};
+          std::make_unique<DecodedFeed>(std::move(feed), std::move(decoder), std::move(taken)),
+          survey.Notices()};
 }
 
 }  // namespace weir

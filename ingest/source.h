@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/columns/batch.h"
 #include "core/options.h"
@@ -76,6 +77,8 @@ std::unique_ptr<Source> OpenSource(const Schema& schema, const Options& options)
 struct InferredSource {
   Schema schema;
   std::unique_ptr<Source> source;
+  // For the user: the columns that look like numbers or times, but had to be text.
+  std::vector<std::string> notices;
 };
 // The same for a file whose columns nobody declared.
 InferredSource InferSource(const Options& options);

@@ -221,6 +221,9 @@ bool ColumnReader::Read(const Cell* cells, size_t stride, Vector& out, Arena& ar
 std::string_view ColumnReader::Advice(Cell cell, RowState state) const {
   if (state == RowState::kUnknownUnit) return "; set epoch_unit to 's', 'ms', 'us' or 'ns'";
   if (state == RowState::kAmbiguousDateOrder) return "; set date_order to 'dmy' or 'mdy'";
+  if (state == RowState::kInvalidJson && cell.text().find("\\u0000") != Text::npos) {
+    return "; it cannot hold a NUL character";
+  }
   if (spelling_.type_is_guess) return "; the type was guessed from the first rows, so declare it";
   const std::string_view text = cell.text();
   return VisitType(column_.type.id, [&]<typename T>(T) -> std::string_view {

@@ -20,7 +20,11 @@ bool IsBoolWord(std::string_view text) {
 
 void ColumnProfile::Add(Cell cell, const Spelling& spelling) {
   if (cell.kind() == Cell::Kind::kNull || cell.text() == spelling.null) return;
-  seen_ |= Classify(cell, spelling);
+  const Sight sight = Classify(cell, spelling);
+  seen_ |= sight;
+  if (sight != 0) ++values_;
+  if (sight == kWords && first_word_.empty()) first_word_ = Excerpt(cell.text());
+  if (sight == kNumberInString || (sight == kWords && !HasShapeOfAmount(cell.text()))) ++words_;
 }
 
 ColumnProfile::Sight ColumnProfile::Classify(Cell cell, const Spelling& spelling) {

@@ -32,6 +32,11 @@ class ColumnProfile {
   const Fit& decimal_marks() const { return marks_; }  // First the point, then the comma.
   const Fit& date_orders() const { return orders_; }   // First the day, then the month.
   bool has_words() const { return Saw(kWords); }
+  // Where most values are numbers, times or amounts such as $5: the first that is no number or
+  // time.
+  std::string_view misfit() const {
+    return words_ * 2 <= values_ ? first_word_ : std::string_view();
+  }
 
  private:
   enum Sight : uint8_t {
@@ -54,6 +59,9 @@ class ColumnProfile {
   Sight AddTime(std::string_view text, const Spelling& spelling);
 
   unsigned seen_ = 0;
+  size_t values_ = 0;
+  size_t words_ = 0;  // Amounts are not counted.
+  std::string first_word_;
   Fit marks_;
   Fit orders_;
   // The widths seen, as bits, if the decimal mark is a point and if it is a comma.

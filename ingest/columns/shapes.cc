@@ -1,6 +1,7 @@
 #include "ingest/columns/shapes.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -108,6 +109,15 @@ std::optional<std::string> Ungroup(std::string_view text, char decimal_mark) {
   }
   plain += text;
   return ShapeOfNumber(plain) ? std::optional(plain) : std::nullopt;
+}
+
+bool HasShapeOfAmount(std::string_view text) {
+  constexpr size_t kLongest = 40;
+  if (text.size() > kLongest) return false;
+  static const RE2 kAmount(
+      R"(-?\(?\p{Sc}? ?-?\p{Nd}[\p{Nd}.,．]*(\)|-| ?[%\p{Sc}]| [\pL°/]{1,4})?)");
+  const bool starts_with_letter = !text.empty() && text.front() >= 'A' && text.front() <= 'z';
+  return !starts_with_letter && RE2::FullMatch({text.data(), text.size()}, kAmount);
 }
 
 bool HasShapeOfDate(std::string_view text) {

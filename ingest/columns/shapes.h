@@ -23,6 +23,9 @@ std::optional<NumberShape> ShapeOfNumber(std::string_view text);
 // other mark, a space or an apostrophe. Empty if it is no such number.
 std::optional<std::string> Ungroup(std::string_view text, char decimal_mark);
 
+// Whether it is a number in some dress: $5, 12 kg, 7%, (3.50), 3.50- or full-width digits.
+bool HasShapeOfAmount(std::string_view text);
+
 // Whether it is a date, with or without a time, and not merely readable as one like 1.2.10.
 bool HasShapeOfDate(std::string_view text);
 

@@ -150,6 +150,18 @@ Schema Survey::InferSchema() const {
   return schema;
 }
 
+std::vector<std::string> Survey::Notices() const {
+  std::vector<std::string> notices;
+  const std::vector<std::string> names = ColumnNames();
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    const std::string_view misfit = fields_[i].profile.misfit();
+    if (misfit.empty() || TypeOf(fields_[i]) != TypeId::kText) continue;
+    notices.push_back(
+        fmt::format("column {} is text because of the value {}", Excerpt(names[i]), misfit));
+  }
+  return notices;
+}
+
 std::vector<const ColumnProfile*> Survey::ProfilesOf(const Schema& schema) const {
   const FieldMatcher matcher(ColumnNames());
   std::vector<const ColumnProfile*> profiles;

@@ -30,6 +30,8 @@ class Survey final : private CellSink {
 
   // Throws an Error if there are no columns or too many, or if one could be read in two ways.
   Schema InferSchema() const;
+  // As in InferredSource.
+  std::vector<std::string> Notices() const;
 
   // Whether some column has numbers or dates that the given spelling cannot read.
   bool NeedsSpellings(const Schema& schema) const;

@@ -77,6 +77,15 @@ TEST(Inference, SettlesTheDecimalMarkOrAsks) {
   EXPECT_THAT(Read("a;b\n1,234;x\n").error, HasSubstr("\"decimal\""));
 }
 
+TEST(Inference, SaysWhyAColumnOfNumbersIsText) {
+  const ScratchFolder folder;
+  const std::string path =
+      folder.Append("f", "a,b,c,d,e\n1,$5,x,2 kg,1\n2,$6,3,(4),2\n#REF!,$7,y,5%,3\n");
+  EXPECT_THAT(InferSource(FileOptions(path)).notices,
+              ElementsAre(HasSubstr(R"("a" is text because of the value "#REF!")"),
+                          HasSubstr("\"$5\""), HasSubstr("\"2 kg\"")));
+}
+
 TEST(Inference, SaysWhenThereIsNothingToInferFrom) {
   EXPECT_THAT(Read("").error, HasSubstr("no records"));
   EXPECT_THAT(Read("{\"a\":1x}\n").error, HasSubstr(":1: invalid JSON"));

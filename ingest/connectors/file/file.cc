@@ -134,7 +134,11 @@ class FileFollower final : public Feed {
         tail->identity.reset();
         tail->reader->Finish();
       }
-      tails_.push_back({facts.identity, FileReader::Open(path, true, formats_), Clock::now()});
+      try {
+        tails_.push_back({facts.identity, FileReader::Open(path, true, formats_), Clock::now()});
+      } catch (const Error&) {
+        if (InputFile::Examine(path)) throw;  // Otherwise it was rotated away just now.
+      }
     }
     next_scan_ = Clock::now() + kScanInterval;
   }

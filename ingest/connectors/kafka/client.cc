@@ -10,7 +10,6 @@
 namespace weir {
 namespace {
 
-constexpr int kRequestMillis = 5000;
 constexpr std::string_view kPrefix = "kafka.";
 
 // Nothing that runs code, or alters offsets, isolation or transactions.
@@ -159,13 +158,14 @@ KafkaHandle<rd_kafka_topic_partition_list_t> KafkaClient::ListPartitions(
   return list;
 }
 
-std::vector<int64_t> KafkaClient::OffsetsAt(int64_t time, size_t partitions) {
+std::vector<int64_t> KafkaClient::OffsetsAt(int64_t time, size_t partitions,
+                                            std::chrono::milliseconds timeout) {
   std::vector<int64_t> offsets(partitions, time);
   const auto list = ListPartitions(0, offsets);
   const auto check = [this](rd_kafka_resp_err_t status) {
     if (status != RD_KAFKA_RESP_ERR_NO_ERROR) throw Failure(rd_kafka_err2str(status));
   };
-  check(rd_kafka_offsets_for_times(consumer_.get(), list.get(), kRequestMillis));
+  check(rd_kafka_offsets_for_times(consumer_.get(), list.get(), static_cast<int>(timeout.count())));
   for (const rd_kafka_topic_partition_t& answer : std::span(list->elems, list->cnt)) {
     check(answer.err);
     offsets[answer.partition] = answer.offset;
@@ -182,11 +182,9 @@ void KafkaClient::Assign(size_t first_partition, std::span<const int64_t> offset
 void KafkaClient::Consume(std::chrono::milliseconds timeout, std::deque<KafkaMessage>& messages) {
   std::array<rd_kafka_message_t*, 256> batch;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   // Asked for many, it waits until it has them all.
-  ssize_t count = rd_kafka_consume_batch_queue(queue_.get(), 0, batch.data(), batch.size());
-  if (count == 0 && timeout.count() > 0) {
-    count = rd_kafka_consume_batch_queue(queue_.get(), static_cast<int>(timeout.count()),
-                                         batch.data(), 1);
-  }
+  const ssize_t count =
+      rd_kafka_consume_batch_queue(queue_.get(), static_cast<int>(timeout.count()), batch.data(),
+                                   timeout.count() > 0 ? 1 : batch.size());
   if (count < 0) throw Failure(rd_kafka_err2str(rd_kafka_last_error()));
   for (rd_kafka_message_t* message : std::span(batch).first(count)) messages.emplace_back(message);
 }

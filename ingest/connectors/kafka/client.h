@@ -41,17 +41,18 @@ class KafkaClient {
 
   const std::string& topic() const { return topic_; }
 
-  // Throws an Error if the topic cannot be reached. May be called beside the other functions.
+  // These two throw an Error if the topic cannot be reached. Any thread may call them.
   size_t CountPartitions(std::chrono::milliseconds timeout);
 
   // For each partition, the first offset at or after a time in milliseconds, or -1 if there is
   // none. RD_KAFKA_OFFSET_BEGINNING and RD_KAFKA_OFFSET_END serve as times, too.
-  std::vector<int64_t> OffsetsAt(int64_t time, size_t partitions);
+  std::vector<int64_t> OffsetsAt(int64_t time, size_t partitions,
+                                 std::chrono::milliseconds timeout);
 
   // Adds consecutive partitions, each from its offset.
   void Assign(size_t first_partition, std::span<const int64_t> offsets);
 
-  // Appends what has been fetched, waiting for a first message only.
+  // Appends what has been fetched or, given any time to wait, the first message to come.
   void Consume(std::chrono::milliseconds timeout, std::deque<KafkaMessage>& messages);
 
   Error Failure(std::string_view problem) const;

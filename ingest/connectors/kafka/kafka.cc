@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <condition_variable>
+
 #include <limits>
-#include <thread>
+
 #include <utility>
 
 #include "core/limits.h"
@@ -15,6 +14,7 @@
 #include "ingest/buffer.h"
 #include "ingest/bytes.h"
 #include "ingest/connectors/kafka/client.h"
+#include "ingest/connectors/kafka/topic_watch.h"
 
 namespace weir {
 namespace {
@@ -50,43 +50,6 @@ bool StopsAtLatest(const Options& options) {
   return stop != nullptr && stop->AsChoice(kChoices) == 1;
 }
 
-// Asks for the number of partitions now and then, on a thread of its own, so that no poll waits.
-class PartitionWatch {
- public:
-  PartitionWatch(KafkaClient& client, size_t partitions)
-      : partitions_(partitions), thread_([this, &client](const std::stop_token& stop) {
-          while (Rest(stop)) Ask(client);
-        }) {}
-
-  size_t partitions() const { return partitions_; }
-  // Whether the topic has been out of reach for a good while.
-  bool is_lost() const { return failures_ >= kFailuresUntilLost; }
-
- private:
-  static constexpr auto kInterval = 1s;
-  static constexpr int kFailuresUntilLost = 15;
-
-  static bool Rest(const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, kInterval, [] { return false; });
-    return !stop.stop_requested();
-  }
-
-  void Ask(KafkaClient& client) {
-    try {
-      partitions_ = client.CountPartitions(kInterval);
-      failures_ = 0;
-    } catch (const Error&) {
-      ++failures_;
-    }
-  }
-
-  std::atomic<size_t> partitions_;
-  std::atomic<int> failures_ = 0;
-  std::jthread thread_;
-};
-
 class KafkaFeed final : public Feed {
  public:
   KafkaFeed(const Options& options, const FormatChoice& formats)
@@ -94,9 +57,9 @@ class KafkaFeed final : public Feed {
         stops_(StopsAtLatest(options)),
         client_(options, stops_) {
     const int64_t start_time = StartTime(options);
-    const size_t count = client_.CountPartitions(3s);
-    const std::vector<int64_t> ends = client_.OffsetsAt(RD_KAFKA_OFFSET_END, count);
-    std::vector<int64_t> starts = client_.OffsetsAt(start_time, count);
+    const size_t count = client_.CountPartitions(kOpenTimeout);
+    const std::vector<int64_t> ends = client_.OffsetsAt(RD_KAFKA_OFFSET_END, count, kOpenTimeout);
+    std::vector<int64_t> starts = client_.OffsetsAt(start_time, count, kOpenTimeout);
     for (size_t i = 0; i < count; ++i) {
       if (starts[i] < 0) starts[i] = ends[i];
       partitions_.push_back({starts[i], starts[i], stops_ ? std::max(starts[i], ends[i]) : kNever});
@@ -142,6 +105,7 @@ class KafkaFeed final : public Feed {
   }
 
  private:
+  static constexpr auto kOpenTimeout = 4s;
   static constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
 
   struct Partition {
@@ -159,10 +123,21 @@ class KafkaFeed final : public Feed {
     client_.Assign(known, std::vector<int64_t>(count - known, 0));
   }
 
+  void Fetch(std::chrono::milliseconds timeout) {
+    // Less than this cannot have filled librdkafka's queue, at its usual size.
+    constexpr size_t kBurstBytes = size_t{16} << 20;
+    constexpr size_t kBytesPerMessage = 256;
+    client_.Consume(0ms, fetched_);
+    if (fetched_.empty() && burst_bytes_ >= kBurstBytes) watch_->WakeFetchers();
+    if (fetched_.empty()) burst_bytes_ = 0;
+    if (fetched_.empty() && timeout > 0ms) client_.Consume(timeout, fetched_);
+    for (const KafkaMessage& message : fetched_) burst_bytes_ += message->len + kBytesPerMessage;
+  }
+
   // The next message that has a value to read or an error to report, if one has come.
   const rd_kafka_message_t* Peek(std::chrono::milliseconds timeout) {
     while (true) {
-      if (fetched_.empty() && !ended()) client_.Consume(std::exchange(timeout, 0ms), fetched_);
+      if (fetched_.empty() && !ended()) Fetch(std::exchange(timeout, 0ms));
       if (fetched_.empty()) return nullptr;
       const rd_kafka_message_t& message = *fetched_.front();
       const bool is_end = message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
@@ -210,7 +185,8 @@ class KafkaFeed final : public Feed {
   KafkaClient client_;
   std::vector<Partition> partitions_;
   std::deque<KafkaMessage> fetched_;
-  std::optional<PartitionWatch> watch_;
+  size_t burst_bytes_ = 0;  // Taken since the queue was last found empty.
+  std::optional<TopicWatch> watch_;
 };
 
 constexpr std::array<std::string_view, 5> kOptionKeys = {"brokers", "topic", "start", "stop",
