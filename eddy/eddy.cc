@@ -10,6 +10,9 @@ namespace {
 // Their filters fit a core's cache between the router's passes.
 constexpr size_t kCandidatesAtOnce = 4096;
 
+// A candidate that the router discards costs as much as this many that the sieve does.
+constexpr uint64_t kSiftedPerMiss = 16;
+
 template <typename T>
 void SortByRow(const std::vector<T>& from, uint32_t rows, std::vector<uint32_t>& starts,
                std::vector<T>& to) {
@@ -34,16 +37,18 @@ uint64_t Eddy::Route(const Batch& batch, Output output) {
 
   const std::span<const uint64_t> live = filters_.live_blocks();
   uint64_t misses = 0;
+  uint64_t sifted_out = 0;
   auto run = candidates_.runs.begin();
   auto word = candidates_.words.begin();
   for (uint32_t row = 0; run != candidates_.runs.end() || word != candidates_.words.end();) {
     lineage_.Reset(live.size());
     for (size_t count = 0; row < batch.size && count < kCandidatesAtOnce; ++row) {
       for (; run != candidates_.runs.end() && run->row == row; ++run) {
-        for (const QuerySlot slot : std::span(run->slots, run->count)) {
+        const std::span<const QuerySlot> slots = Sift(*run);
+        for (const QuerySlot slot : slots)
           lineage_.Set(row, BlockOf(slot), BitOf(slot) & live[BlockOf(slot)]);
-        }
-        count += run->count;
+        count += slots.size();
+        sifted_out += run->count - slots.size();
       }
       for (; word != candidates_.words.end() && word->row == row; ++word) {
         lineage_.Set(row, word->block, word->bits & live[word->block]);
@@ -52,8 +57,18 @@ uint64_t Eddy::Route(const Batch& batch, Output output) {
     }
     misses += RouteLineage(output);
   }
-  filters_.ReportMisses(batch.size, misses);
+  filters_.ReportMisses(batch.size, misses + (sifted_out / kSiftedPerMiss));
   return misses;
+}
+
+inline std::span<const QuerySlot> Eddy::Sift(const Candidates::Run& run) {
+  if (sifted_.size() < run.count) sifted_.resize(run.count);
+  QuerySlot* next = sifted_.data();
+  for (const Posting posting : std::span(run.postings, run.count)) {
+    *next = posting.slot;
+    next += (posting.excluded & run.signature) == 0 ? 1 : 0;
+  }
+  return {sifted_.data(), next};
 }
 
 uint64_t Eddy::RouteLineage(Output output) {

@@ -35,6 +35,8 @@ class Eddy {
   uint64_t Route(const Batch& batch, Output output);
 
  private:
+  // The slots of the postings that pass the sieve, valid until the next call.
+  std::span<const QuerySlot> Sift(const Candidates::Run& run);
   uint64_t RouteLineage(Output output);
 
   const GroupedFilter& filters_;
@@ -44,6 +46,7 @@ class Eddy {
   Candidates unsorted_;
   Candidates candidates_;
   std::vector<uint32_t> row_starts_;
+  std::vector<QuerySlot> sifted_;
   Lineage lineage_;
   std::vector<RowFailure> failures_;
 };

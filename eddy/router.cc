@@ -28,10 +28,11 @@ size_t Router::Route(Lineage& lineage, std::vector<RowFailure>& failures) {
 
   const std::span<const LineageWord> words = lineage.words();
   for (uint32_t word = 0; word < words.size(); ++word) {
-    words[word].ForEachSlot([&](QuerySlot slot) {
-      candidates_.push_back({&filters_.filter(slot), word, words[word].row, slot});
-    });
+    words[word].ForEachSlot(
+        [&](QuerySlot slot) { candidates_.push_back({nullptr, word, words[word].row, slot}); });
   }
+  // A loop with no branches in it lets these loads, which miss the cache, overlap.
+  for (Candidate& candidate : candidates_) candidate.filter = &filters_.filter(candidate.slot);
   for (size_t i = 0; i < candidates_.size(); ++i) {
     if (i + kPrefetchDistance < candidates_.size())
       Prefetch(candidates_[i + kPrefetchDistance].filter);

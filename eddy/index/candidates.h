@@ -8,13 +8,23 @@
 
 namespace weir {
 
+// See sieve.h.
+using Signature = uint64_t;
+
+// A query in one of an index's lists.
+struct [[gnu::packed, gnu::aligned(4)]] Posting {
+  Signature excluded;  // It is no candidate for a row that has any of these bits.
+  QuerySlot slot;
+};
+
 // In no order, and perhaps with repeats and with queries that have been dropped.
 struct Candidates {
-  // A list of slots in an index, left where it is.
+  // A list in an index, left where it is.
   struct Run {
     uint32_t row = 0;
     uint32_t count = 0;
-    const QuerySlot* slots = nullptr;
+    const Posting* postings = nullptr;
+    Signature signature = 0;
   };
 
   std::vector<Run> runs;

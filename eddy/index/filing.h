@@ -15,7 +15,7 @@ namespace weir {
 // An alternative of a cover, on its way down the tree.
 struct Entry {
   const FilterNode* const* atoms;
-  QuerySlot slot;
+  uint32_t item;   // Which one it is.
   uint8_t unused;  // A bit for each atom that it has not been filed under above.
   uint8_t copies;  // About how many places the levels above have put it in.
 };

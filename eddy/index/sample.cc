@@ -32,6 +32,11 @@ void Sample::Add(const Terms& terms, const Batch& batch) {
   size_ += batch.size;
 }
 
+std::optional<Key> Sample::KeyOf(TermId term, uint32_t row) const {
+  const TermValues& values = terms_.at(term);
+  return values.states[row] == RowState::kValue ? std::optional(values.keys[row]) : std::nullopt;
+}
+
 std::vector<Sample::KeyedRow> Sample::SortedKeys(TermId term, RowIndexes rows) const {
   const TermValues& values = terms_.at(term);
   std::vector<KeyedRow> keyed;

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,9 @@ class Sample {
   // Only terms that were shared when the sample was taken may be indexed, and have keys here.
   bool CanIndex(TermId term) const { return terms_.contains(term); }
   bool CanFail(TermId term) const { return terms_.at(term).can_fail; }
+
+  // Nothing if the term is NULL or fails there.
+  std::optional<Key> KeyOf(TermId term, uint32_t row) const;
 
   struct KeyedRow {
     Key key;

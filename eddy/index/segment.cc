@@ -17,8 +17,8 @@ Segment Segment::Build(std::vector<QuerySlot> slots, std::span<const FilterNode*
 
   CoverChooser chooser(sample, all_rows, filters.size());
   Arena arena;
-  std::vector<Entry> entries;
-  entries.reserve(filters.size());
+  std::vector<TreeBuilder::Item> items;
+  items.reserve(filters.size());
   for (size_t i = 0; i < filters.size(); ++i) {
     const Cover cover = chooser.Choose(*filters[i]);
     for (const Alternative& alternative : cover.alternatives) {
@@ -28,13 +28,10 @@ Segment Segment::Build(std::vector<QuerySlot> slots, std::span<const FilterNode*
       }
       auto* atoms = arena.Allocate<const FilterNode*>(alternative.size());
       std::ranges::copy(alternative, atoms);
-      entries.push_back({.atoms = atoms,
-                         .slot = segment.slots[i],
-                         .unused = static_cast<uint8_t>((1U << alternative.size()) - 1),
-                         .copies = 1});
+      items.push_back({segment.slots[i], {atoms, alternative.size()}});
     }
   }
-  segment.tree = TreeBuilder::Build(std::move(entries), sample, all_rows, std::move(stop));
+  segment.tree = TreeBuilder::Build(items, sample, all_rows, std::move(stop));
   return segment;
 }
 

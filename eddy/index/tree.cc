@@ -5,6 +5,7 @@
 namespace weir {
 
 void Tree::Probe(BatchKeys& keys, Scratch& scratch, Candidates& candidates) const {
+  sieve_.Sign(keys, scratch.signatures);
   scratch.next_level.clear();
   for (uint32_t row = 0; row < keys.batch().size; ++row) Enter(root_, row, scratch, candidates);
   while (!scratch.next_level.empty()) {
@@ -22,8 +23,10 @@ inline void Tree::Enter(const Node& node, uint32_t row, Scratch& scratch,
     __builtin_prefetch(&branches_[node.first]);
     for (uint32_t i = 0; i < node.count; ++i) scratch.next_level.push_back({row, node.first + i});
   } else if (node.count > 0) {
-    __builtin_prefetch(SlotsOf(node));
-    candidates.runs.push_back({row, node.count, SlotsOf(node)});
+    const Posting* postings = &postings_[node.first];
+    __builtin_prefetch(postings);
+    __builtin_prefetch(postings + node.count - 1);
+    candidates.runs.push_back({row, node.count, postings, scratch.signatures[row]});
   }
 }
 
@@ -83,7 +86,9 @@ std::set<Tree::Path> Tree::PathsTo(QuerySlot slot) const {
 
 void Tree::FindPaths(const Node& node, QuerySlot slot, Path& path, std::set<Path>& paths) const {
   if (!node.has_branches) {
-    if (std::ranges::count(std::span(SlotsOf(node), node.count), slot) > 0) paths.insert(path);
+    for (const Posting& posting : std::span(postings_).subspan(node.first, node.count)) {
+      if (posting.slot == slot) paths.insert(path);
+    }
     return;
   }
   for (const Branch& branch : std::span(branches_).subspan(node.first, node.count)) {

@@ -16,6 +16,7 @@
 #include "eddy/index/candidates.h"
 #include "eddy/index/literal_index.h"
 #include "eddy/index/sample.h"
+#include "eddy/index/sieve.h"
 
 namespace weir {
 
@@ -40,6 +41,7 @@ class Tree {
     std::vector<Descent> next_level;
     std::vector<Search> searches;
     std::vector<uint32_t> literals;
+    std::vector<Signature> signatures;
   };
 
   // Adds every query whose cover holds or fails on a row, and perhaps others. The batch descends a
@@ -53,7 +55,7 @@ class Tree {
  private:
   friend class TreeBuilder;
 
-  // Either a list of queries or a run of branches. A list of one holds its slot in `first`.
+  // Either a list of queries or a run of branches.
   struct Node {
     uint32_t first = 0;
     uint32_t count : 31 = 0;
@@ -79,18 +81,16 @@ class Tree {
   void Enter(const Node& node, uint32_t row, Scratch& scratch, Candidates& candidates) const;
   void Descend(Descent descent, BatchKeys& keys, Scratch& scratch, Candidates& candidates) const;
   void FinishSearches(Scratch& scratch, Candidates& candidates) const;
-  const QuerySlot* SlotsOf(const Node& list) const {
-    return list.count == 1 ? &list.first : slots_.data() + list.first;
-  }
   void FindPaths(const Node& node, QuerySlot slot, Path& path, std::set<Path>& paths) const;
 
   Node root_;
   std::vector<Branch> branches_;
-  std::vector<QuerySlot> slots_;
+  std::vector<Posting> postings_;
   std::vector<absl::flat_hash_map<Key, Node>> tables_;
   std::vector<Key> cell_starts_;
   std::vector<Node> cell_nodes_;
   std::vector<Literals> literals_;
+  Sieve sieve_;
 };
 
 }  // namespace weir

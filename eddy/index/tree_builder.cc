@@ -8,10 +8,11 @@ namespace weir {
 namespace {
 
 // Checking this many candidates costs no more than another level.
-constexpr size_t kShortList = 6;
+constexpr size_t kShortList = 16;
+constexpr size_t kMaxSlack = 8;
 // A node that fewer rows than this reach would not repay its building.
 constexpr double kMinReach = 2e-5;
-constexpr size_t kStandInRows = 64;
+constexpr size_t kMaxMeetings = 4096;
 
 // A member of a filing, under one of its keys or its literal.
 template <typename T>
@@ -50,10 +51,19 @@ double Collect(const Filing& filing, std::span<const Listed> bucket, Projection 
 
 }  // namespace
 
-Tree TreeBuilder::Build(std::vector<Entry> entries, const Sample& sample, RowIndexes all_rows,
+Tree TreeBuilder::Build(std::span<const Item> items, const Sample& sample, RowIndexes all_rows,
                         std::stop_token stop) {
-  TreeBuilder builder(sample, std::move(stop));
+  std::vector<Entry> entries;
+  entries.reserve(items.size());
+  for (const Item& item : items) {
+    entries.push_back({.atoms = item.atoms.data(),
+                       .item = static_cast<uint32_t>(entries.size()),
+                       .unused = static_cast<uint8_t>((1U << item.atoms.size()) - 1),
+                       .copies = 1});
+  }
+  TreeBuilder builder(items, sample, std::move(stop));
   builder.tree_.root_ = builder.BuildNode(entries, {.rows = {all_rows.begin(), all_rows.end()}});
+  builder.BuildPostings();
   return std::move(builder.tree_);
 }
 
@@ -67,12 +77,12 @@ TreeBuilder::Position TreeBuilder::Position::Below(std::span<const Sample::Keyed
 Tree::Node TreeBuilder::BuildNode(std::vector<Entry>& entries, const Position& position) {
   const bool pointless =
       position.depth > 0 && (entries.size() <= kShortList || position.reach < kMinReach);
-  if (pointless || stop_.stop_requested()) return BuildList(entries);
+  if (pointless || stop_.stop_requested()) return BuildList(entries, position.rows);
 
   PassCounter counter(sample_, position.rows);
   std::vector<Entry> unfiled;
   std::vector<Filing> filings = planner_.Plan(entries, counter, position.depth, unfiled);
-  const Tree::Node list = BuildList(unfiled);
+  const Tree::Node list = BuildList(unfiled, position.rows);
   if (filings.empty()) return list;
   entries = std::vector<Entry>();
 
@@ -86,12 +96,37 @@ Tree::Node TreeBuilder::BuildNode(std::vector<Entry>& entries, const Position& p
   return node;
 }
 
-Tree::Node TreeBuilder::BuildList(std::span<const Entry> entries) {
-  if (entries.size() == 1) return {entries[0].slot, 1};
-  const Tree::Node list = {static_cast<uint32_t>(tree_.slots_.size()),
+Tree::Node TreeBuilder::BuildList(std::span<const Entry> entries, RowIndexes rows) {
+  const Tree::Node list = {static_cast<uint32_t>(listed_.size()),
                            static_cast<uint32_t>(entries.size())};
-  for (const Entry& entry : entries) tree_.slots_.push_back(entry.slot);
+  for (const Entry& entry : entries) listed_.push_back(entry.item);
+  for (const uint32_t row : rows.first(entries.empty() ? 0 : rows.size()))
+    visits_.push_back({row, list});
   return list;
+}
+
+void TreeBuilder::BuildPostings() {
+  tree_.sieve_ = ChooseSieve();
+  std::vector<Posting> of_item;
+  of_item.reserve(items_.size());
+  for (const Item& item : items_) of_item.push_back({tree_.sieve_.Excluded(item.atoms), item.slot});
+  tree_.postings_.reserve(listed_.size());
+  for (const uint32_t item : listed_) tree_.postings_.push_back(of_item[item]);
+}
+
+// Takes every so many of the meetings between the sample's rows and the lists that they reach.
+Sieve TreeBuilder::ChooseSieve() const {
+  size_t total = 0;
+  for (const Visit& visit : visits_) total += visit.list.count;
+  const size_t stride = (total / kMaxMeetings) + 1;
+  std::vector<Sieve::Meeting> meetings;
+  size_t next = 0;
+  for (const Visit& visit : visits_) {
+    for (; next < visit.list.count; next += stride)
+      meetings.push_back({visit.row, items_[listed_[visit.list.first + next]].atoms});
+    next -= visit.list.count;
+  }
+  return Sieve::Choose(std::move(meetings), sample_.size() / static_cast<double>(stride), sample_);
 }
 
 Tree::Branch TreeBuilder::BuildBranch(const Filing& filing, PassCounter& counter,
@@ -101,7 +136,7 @@ Tree::Branch TreeBuilder::BuildBranch(const Filing& filing, PassCounter& counter
     std::vector<Entry> entries;
     entries.reserve(filing.members.size());
     for (const Filing::Member& member : filing.members) entries.push_back(member.entry);
-    branch.everything = BuildList(entries);
+    branch.everything = BuildList(entries, {});
   }
   switch (filing.access) {
     case Access::kHash:
@@ -160,7 +195,7 @@ void TreeBuilder::BuildCells(const Filing& filing, PassCounter& counter, const P
   // Thresholds are set where rows are not, so the gap between them must stay an empty cell. Bounded
   // ranges are set where rows are, so a cell's share of them is a floor under its share of rows.
   const bool thresholds = 2 * open > ranges.size();
-  const size_t slack = thresholds ? 0 : std::min<size_t>(2, ranges.size() / 64);
+  const size_t slack = thresholds ? 0 : std::min(kMaxSlack, ranges.size() / 32);
   const auto total = static_cast<double>(ranges.size());
 
   std::vector<Key> starts;
@@ -170,10 +205,7 @@ void TreeBuilder::BuildCells(const Filing& filing, PassCounter& counter, const P
     double share = Collect(filing, listed, &OwnedRange::owner, entries);
     if (!thresholds) share = std::max(share, static_cast<double>(listed.size()) / (2 * total));
     starts.push_back(cell.low);
-    nodes.push_back(
-        entries.size() <= kShortList
-            ? BuildList(entries)
-            : BuildNode(entries, position.Below(counter.RowsIn(filing.term, cell), share)));
+    nodes.push_back(BuildNode(entries, position.Below(counter.RowsIn(filing.term, cell), share)));
   });
   branch.first = tree_.cell_starts_.size();
   branch.cell_count = starts.size();
@@ -188,15 +220,18 @@ void TreeBuilder::BuildLiterals(const Filing& filing, const Position& position,
   for (uint32_t member = 0; member < filing.members.size(); ++member)
     filed.push_back({filing.members[member].atom->literal(), member});
 
+  size_t stand_in = 0;
   std::vector<std::string_view> literals;
   std::vector<Tree::Node> nodes;
   std::vector<Entry> entries;
-  // The sample does not record which rows hold a literal, so a few that reach this node stand in.
-  Position below = {.rows = position.rows, .depth = position.depth + 1};
-  below.rows.resize(std::min(below.rows.size(), kStandInRows));
   for (const auto bucket : GroupByKey(filed)) {
-    below.reach =
-        position.reach * Collect(filing, bucket, &Filed<std::string_view>::member, entries);
+    const double share = Collect(filing, bucket, &Filed<std::string_view>::member, entries);
+    // The sample does not record which rows hold a literal, so as many others stand in for them.
+    Position below = position.Below({}, share);
+    const size_t holding = sample_.RowsContaining(*filing.members[bucket[0].member].atom);
+    for (size_t i = 0; i < holding * position.rows.size() / std::max(sample_.size(), 1U); ++i) {
+      below.rows.push_back(position.rows[stand_in++ % position.rows.size()]);
+    }
     literals.push_back(bucket[0].key);
     nodes.push_back(BuildNode(entries, below));
   }

@@ -12,8 +12,14 @@ namespace weir {
 
 class TreeBuilder {
  public:
+  // One of the alternatives of a query's cover.
+  struct Item {
+    QuerySlot slot;
+    Sieve::Atoms atoms;
+  };
+
   // Once `stop` is requested it hurries, and the tree is right but slow.
-  static Tree Build(std::vector<Entry> entries, const Sample& sample, RowIndexes all_rows,
+  static Tree Build(std::span<const Item> items, const Sample& sample, RowIndexes all_rows,
                     std::stop_token stop);
 
  private:
@@ -26,11 +32,19 @@ class TreeBuilder {
     size_t depth = 0;
   };
 
-  TreeBuilder(const Sample& sample, std::stop_token stop)
-      : sample_(sample), stop_(std::move(stop)) {}
+  // A row of the sample at a list.
+  struct Visit {
+    uint32_t row;
+    Tree::Node list;
+  };
+
+  TreeBuilder(std::span<const Item> items, const Sample& sample, std::stop_token stop)
+      : items_(items), sample_(sample), stop_(std::move(stop)) {}
 
   Tree::Node BuildNode(std::vector<Entry>& entries, const Position& position);
-  Tree::Node BuildList(std::span<const Entry> entries);
+  Tree::Node BuildList(std::span<const Entry> entries, RowIndexes rows);
+  void BuildPostings();
+  Sieve ChooseSieve() const;
   Tree::Branch BuildBranch(const Filing& filing, PassCounter& counter, const Position& position);
   void BuildHash(const Filing& filing, PassCounter& counter, const Position& position,
                  Tree::Branch& branch);
@@ -38,10 +52,13 @@ class TreeBuilder {
                   Tree::Branch& branch);
   void BuildLiterals(const Filing& filing, const Position& position, Tree::Branch& branch);
 
+  std::span<const Item> items_;
   const Sample& sample_;
   std::stop_token stop_;
   FilingPlanner planner_;
   Tree tree_;
+  std::vector<uint32_t> listed_;  // The item of each posting.
+  std::vector<Visit> visits_;
 };
 
 }  // namespace weir
