@@ -2,6 +2,7 @@
 
 #include <boost/multiprecision/cpp_dec_float.hpp>
 #include <boost/multiprecision/cpp_int.hpp>
+#include <cmath>
 #include <string>
 
 namespace weir::wide {
@@ -10,8 +11,8 @@ namespace {
 namespace mp = boost::multiprecision;
 using Integer = mp::number<mp::cpp_int_backend<>, mp::et_off>;
 // A logarithm near 1 loses up to 38 digits to cancellation, and must still have kTrustedDigits.
-using Real = mp::number<mp::cpp_dec_float<100>, mp::et_off>;
-constexpr int kTrustedDigits = 56;
+using Real = mp::number<mp::cpp_dec_float<90>, mp::et_off>;
+constexpr int kTrustedDigits = 48;
 
 Integer PowerOfTen(int exponent) { return pow(Integer(10), exponent); }
 Integer DigitsAt(Numeric value, int scale) {
@@ -40,6 +41,14 @@ Real ToReal(Numeric value) {
   std::string text;
   AppendText(value, text);
   return Real(text);
+}
+
+// One step of Halley's method triples the hardware's 19 digits, far faster than Boost's series.
+Real Logarithm(const Real& x) {
+  const Real guess(x < 0.5 ? std::log(x.convert_to<long double>())
+                           : std::log1p((x - 1).convert_to<long double>()));
+  const Real power = exp(guess);
+  return guess + (2 * (x - power) / (x + power));
 }
 
 // Drops the untrusted digits first, so that an exact result such as 0.25^0.5 rounds as one.
@@ -77,14 +86,16 @@ RowResult<Numeric> Remainder(Numeric a, Numeric b) {
 
 RowResult<Numeric> Sqrt(Numeric value, int scale) { return FromReal(sqrt(ToReal(value)), scale); }
 RowResult<Numeric> Exp(Numeric value, int scale) { return FromReal(exp(ToReal(value)), scale); }
-RowResult<Numeric> Ln(Numeric value, int scale) { return FromReal(log(ToReal(value)), scale); }
+RowResult<Numeric> Ln(Numeric value, int scale) {
+  return FromReal(Logarithm(ToReal(value)), scale);
+}
 
 RowResult<Numeric> Log(Numeric base, Numeric value, int scale) {
-  return FromReal(log(ToReal(value)) / log(ToReal(base)), scale);
+  return FromReal(Logarithm(ToReal(value)) / Logarithm(ToReal(base)), scale);
 }
 
 RowResult<Numeric> Power(Numeric base, Numeric exponent, int scale) {
-  return FromReal(pow(ToReal(base), ToReal(exponent)), scale);
+  return FromReal(exp(ToReal(exponent) * Logarithm(ToReal(base))), scale);
 }
 
 }  // namespace weir::wide

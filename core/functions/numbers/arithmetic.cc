@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <functional>
@@ -97,43 +98,37 @@ T Same(T value) {
   return value;
 }
 
-template <typename T>
-bool IsZero(T value) {
-  if constexpr (std::integral<T>) {
-    return value == 0;
-  } else {
-    return Signum(value) == 0;
-  }
-}
-
-template <typename T>
+template <std::integral T>
 RowResult<T> Gcd(T a, T b) {
-  if constexpr (std::is_same_v<T, Numeric>) {
-    if (!IsFinite(a) || !IsFinite(b)) return kNumericNan;
-    // Adding a zero gives the result the greater of the two scales.
-    const RowResult<T> widened = Add(a, Numeric::Of(0, b.scale));
-    if (!widened) return widened;
-    a = *widened;
-  }
-  while (!IsZero(b)) a = std::exchange(b, *Modulo(a, b));
+  while (b != 0) a = std::exchange(b, *Modulo(a, b));
   return Abs(a);
 }
 
-template <typename T>
+template <std::integral T>
 RowResult<T> Lcm(T a, T b) {
-  if constexpr (std::integral<T>) {
-    if (a == 0 || b == 0) return T{0};
-    const RowResult<T> divisor = Gcd(a, b);
-    const RowResult<T> multiple = divisor ? Product<T>(a / *divisor, b) : divisor;
-    return multiple ? Abs(*multiple) : multiple;
-  } else {
-    if (!IsFinite(a) || !IsFinite(b)) return kNumericNan;
-    const int scale = std::max(a.scale, b.scale);
-    if (IsZero(a) || IsZero(b)) return Numeric::Of(0, scale);
-    const RowResult<T> factor = DivideWhole(a, *Gcd(a, b));
-    const RowResult<T> multiple = factor ? Multiply(*factor, b) : factor;
-    return multiple ? Rescale(*Abs(*multiple), scale) : multiple;
-  }
+  if (a == 0 || b == 0) return T{0};
+  const RowResult<T> divisor = Gcd(a, b);
+  const RowResult<T> multiple = divisor ? Product<T>(a / *divisor, b) : divisor;
+  return multiple ? Abs(*multiple) : multiple;
+}
+
+template <std::same_as<Numeric> T>
+RowResult<T> Gcd(T a, T b) {
+  if (!IsFinite(a) || !IsFinite(b)) return kNumericNan;
+  const int scale = std::max(a.scale, b.scale);
+  while (Signum(b) != 0) a = std::exchange(b, *Modulo(a, b));
+  return Rescale(*Abs(a), scale);
+}
+
+template <std::same_as<Numeric> T>
+RowResult<T> Lcm(T a, T b) {
+  if (!IsFinite(a) || !IsFinite(b)) return kNumericNan;
+  const int scale = std::max(a.scale, b.scale);
+  const auto [smaller, larger] =
+      std::minmax({*Abs(a), *Abs(b)}, [](T x, T y) { return Compare(x, y) < 0; });
+  if (Signum(smaller) == 0) return Numeric::Of(0, scale);
+  const RowResult<T> multiple = Multiply(*DivideWhole(smaller, *Gcd(a, b)), larger);
+  return multiple ? Rescale(*multiple, scale) : multiple;
 }
 
 template <typename Operation, typename T>

@@ -109,7 +109,9 @@ std::optional<int32_t> AsInteger(Numeric value) {
 }
 
 RowResult<Numeric> PositivePower(Numeric base, Numeric exponent) {
-  const double log = ToDouble(exponent) * RoughLn(base);
+  // PostgreSQL estimates to eight digits, which shows when the result is near a power of ten.
+  const double unit = std::pow(10.0, LnExponent(base) - 8);
+  const double log = std::round(ToDouble(exponent) * std::round(RoughLn(base) / unit)) * unit;
   if (log > kOverflowingLog) return RowState::kOverflow;
   const std::optional<int64_t> times = AsInteger(exponent);
   const int scale =

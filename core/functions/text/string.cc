@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <string>
 
 #include "core/functions/families.h"
@@ -74,8 +73,7 @@ Text Left(Text text, int32_t count) {
 }
 
 Text Right(Text text, int32_t count) {
-  // PostgreSQL's negation of the least integer wraps around, and so drops nothing.
-  return After(text, count < 0 ? static_cast<int32_t>(-int64_t{count}) : Length(text) - count);
+  return After(text, count < 0 ? -int64_t{count} : Length(text) - count);
 }
 
 template <Side kSide>

@@ -1,6 +1,7 @@
 // ReadByPattern.
 #include <array>
 #include <optional>
+#include <utility>
 
 #include "core/types/scanner.h"
 #include "core/types/time/pattern.h"
@@ -33,10 +34,12 @@ class PatternReader {
   PatternReader(Text text, Fit fit) : in_(text), strict_(fit == Fit::kStrict) {}
 
   RowResult<WrittenTime> Read(std::span<const PatternItem> items) {
+    bool has_text = !in_.done();
     if (strict_ || (!items.empty() && items[0].field != kExact)) SkipSpaces();
-    for (; !items.empty() && (strict_ || !in_.done()); items = items.subspan(1)) {
+    for (; !items.empty() && (strict_ || has_text); items = items.subspan(1)) {
       const RowState state = ReadItem(items);
       if (state != kRead) return state;
+      has_text = !in_.done();
     }
     in_.TakeSpaces();
     if (strict_ && !in_.done()) return kMismatch;
@@ -163,10 +166,12 @@ class PatternReader {
     const bool any_width = delimited || !item.padded;
     const size_t before = in_.rest().size();
     in_.TakeSpaces();
+    const size_t width = item.width - (!strict_ && in_.AtSign() ? 1 : 0);
     const int sign = strict_ ? 1 : in_.TakeSign();
-    const Scanner::Number number = in_.TakeNumber(any_width && unbounded ? Text::npos : item.width);
+    const Scanner::Number number = in_.TakeNumber(any_width && unbounded ? Text::npos : width);
     const bool needs_all_digits = strict_ ? is_year || item.field == kPosixYear : !any_width;
-    if (number.digits == 0 || (needs_all_digits && number.digits < item.width)) return kMismatch;
+    if (number.digits == 0 || (needs_all_digits && std::cmp_less(number.digits, width)))
+      return kMismatch;
     if (item.field != kEpoch && number.value > std::numeric_limits<int32_t>::max()) {
       return RowState::kDatetimeOverflow;
     }
