@@ -1,14 +1,15 @@
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
-#include <cstring>
 #include <string>
+#include <utility>
 
 #include "core/functions/families.h"
 #include "core/functions/value_set.h"
 #include "core/limits.h"
 #include "core/types/array.h"
 #include "core/types/codec.h"
+#include "core/types/text.h"
 #include "core/types/unicode.h"
 
 namespace weir {
@@ -159,9 +160,7 @@ RowResult<Text> Join(Arena& arena, Array array, Text delimiter) {
 Text FirstPiece(Text text, Nullable<Text> delimiter) {
   if (!delimiter) return FirstCharacters(text, 1);
   if (delimiter->empty()) return text;
-  // Unlike string_view::find, this takes linear time.
-  const void* found = memmem(text.data(), text.size(), delimiter->data(), delimiter->size());
-  return found == nullptr ? text : Text(text.data(), static_cast<const char*>(found));
+  return text.substr(0, Find(text, *delimiter));
 }
 
 RowResult<ArrayOf<Text>> SplitWithNulls(Arena& arena, Text text, Nullable<Text> delimiter,

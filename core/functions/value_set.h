@@ -7,6 +7,7 @@
 
 #include "core/types/array.h"
 #include "core/types/codec.h"
+#include "core/types/text.h"
 
 namespace weir {
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <cstring>
+#include <optional>
 
 #include "core/types/scanner.h"
 #include "core/types/time/calendar.h"
@@ -15,17 +16,21 @@ namespace {
 // Eight characters of a fixed shape, checked and converted at once.
 class Digits8 {
  public:
-  // `shape` has a 0 wherever a digit must be.
-  [[gnu::always_inline]] Digits8(const char* text, const char (&shape)[9]) {
+  // `shape` has a 0 wherever a digit must be, and a ? where anything may be.
+  Digits8(const char* text, const char (&shape)[9]) {
     static_assert(std::endian::native == std::endian::little);
     uint64_t word = 0;
     uint64_t expected = 0;
+    uint64_t checked = 0;
     uint64_t headroom = 0;  // Takes a byte that is too great up to its top bit.
     std::memcpy(&word, text, sizeof word);
     std::memcpy(&expected, shape, sizeof expected);
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i) headroom |= uint64_t{shape[i] == '0' ? 0x76U : 0x7FU} << (8 * i);
-    word ^= expected;
+    for (int i = 0; i < 8; ++i) {
+      headroom |= uint64_t{shape[i] == '0' ? 0x76U : 0x7FU} << (8 * i);
+      checked |= uint64_t{shape[i] == '?' ? 0U : 0xFFU} << (8 * i);
+    }
+    word = (word ^ expected) & checked;
     valid_ = ((word | (word + headroom)) & 0x8080'8080'8080'8080) == 0;
     pairs_ = (word * 10) + (word >> 8);
   }
@@ -39,42 +44,63 @@ class Digits8 {
   bool valid_;
 };
 
-// Reads the shapes of RFC 3339, in which nearly all data comes. Any failure is only a sign that the
-// general reader must look at the text.
-[[gnu::always_inline]] inline RowResult<WrittenTime> ReadRfc3339(Text text) {
-  constexpr size_t kDateBytes = 10;
-  constexpr size_t kDateAndTimeBytes = 19;
-  if (text.size() != kDateBytes && text.size() < kDateAndTimeBytes) return std::nullopt;
-  const Digits8 head(text.data(), "0000-00-");
-  const Digits8 tail(text.data() + 2, "00-00-00");
+constexpr size_t kDateBytes = 10;
+constexpr size_t kDateAndTimeBytes = 19;
+
+// The readers below take the shapes of RFC 3339, in which nearly all data comes. When one finds
+// nothing, that means only that the general reader must look at the text.
+
+std::optional<int64_t> ReadIsoDays(const char* text) {
+  const Digits8 head(text, "0000-00-");
+  const Digits8 tail(text + 2, "00-00-00");
   const CivilDate date{(head.Pair(0) * 100) + head.Pair(2), tail.Pair(3), tail.Pair(6)};
   if (!head.valid() || !tail.valid() || date.year == 0 || !IsValid(date)) return std::nullopt;
-  if (text.size() == kDateBytes) return WrittenTime{DaysOf(date)};
+  return DaysOf(date);
+}
 
+// `zone` is the end of a text that has a time before it, so the bytes there may be read too.
+std::optional<int64_t> ReadIsoOffset(Text zone) {
+  if (zone.empty() || zone == "Z" || zone == "+00" || zone == " UTC") return 0;
+  if (zone.size() != 6 || (zone[0] != '+' && zone[0] != '-')) return std::nullopt;
+  const Digits8 digits(zone.data() - 2, "???00:00");
+  const Clock offset{digits.Pair(3), digits.Pair(6)};
+  if (!digits.valid() || offset.hour > kMaxOffsetHours || offset.minute >= 60) return std::nullopt;
+  return zone[0] == '+' ? offset.total() : -offset.total();
+}
+
+template <AnyTimestamp T>
+std::optional<T> ReadIsoTimestamp(Text text) {
+  if (text.size() < kDateAndTimeBytes) return std::nullopt;
+  const std::optional<int64_t> days = ReadIsoDays(text.data());
   const Digits8 time(text.data() + kDateBytes + 1, "00:00:00");
   Clock clock{time.Pair(0), time.Pair(3), time.Pair(6)};
-  if (!time.valid() || (text[kDateBytes] != 'T' && text[kDateBytes] != ' ') || clock.hour >= 24 ||
-      clock.minute >= 60 || clock.second >= 60) {
+  if (!days || !time.valid() || (text[kDateBytes] != 'T' && text[kDateBytes] != ' ') ||
+      clock.hour >= 24 || clock.minute >= 60 || clock.second >= 60) {
     return std::nullopt;
   }
   Scanner in(text.substr(kDateAndTimeBytes));
   if (in.Take('.')) clock.micros = in.TakeMicros();
-  Zone zone;
-  if (in.AtSign()) {
-    const RowResult<int64_t> offset = in.TakeOffset();
-    if (!offset) return std::nullopt;
-    zone = Zone::East(*offset);
-  } else {
-    in.Take('Z');
-  }
-  if (!in.done()) return std::nullopt;
-  return WrittenTime{DaysOf(date), clock.total(), zone};
+  const std::optional<int64_t> offset = ReadIsoOffset(in.rest());
+  if (!offset) return std::nullopt;
+  return T{(*days * kMicrosPerDay) + clock.total() - (std::is_same_v<T, Timestamp> ? 0 : *offset)};
 }
 
 template <typename T>
-RowResult<T> Parse(Text text, DateOrder order) {
-  if (const RowResult<WrittenTime> written = ReadRfc3339(text)) return Resolve<T>(written);
+[[gnu::noinline]] RowResult<T> ParseAnySpelling(Text text, DateOrder order) {
   return Resolve<T>(ReadFreeForm(text, order));
+}
+
+template <typename T>
+[[gnu::flatten]] RowResult<T> Parse(Text text, DateOrder order) {
+  if constexpr (AnyTimestamp<T>) {
+    if (const std::optional<T> time = ReadIsoTimestamp<T>(text)) return *time;
+  }
+  if (text.size() == kDateBytes) {
+    if (const std::optional<int64_t> days = ReadIsoDays(text.data())) {
+      return Resolve<T>(WrittenTime{*days});
+    }
+  }
+  return ParseAnySpelling<T>(text, order);
 }
 
 template <AnyTimestamp T>

@@ -89,7 +89,9 @@ RowResult<Interval> ParseIso8601(Scanner in) {
       return RowState::kInvalidDatetime;
     }
     in.Skip(1);
-    sum.Add(*quantity, kUnits[index]);
+    // Here PostgreSQL reads the number as one double, which shows in the fraction's last bits.
+    const auto whole = static_cast<double>(quantity->whole);
+    sum.Add({quantity->whole, whole + quantity->fraction - whole}, kUnits[index]);
   }
   return sum.Total();
 }

@@ -32,6 +32,7 @@ inline bool BoolOf(Jsonb value) { return value.bytes[1] != 0; }
 // The order of an object's members: shorter keys first, then by their bytes.
 inline int CompareKeys(Text a, Text b) {
   if (a.size() != b.size()) return a.size() < b.size() ? -1 : 1;
+  if (!a.empty() && a[0] != b[0]) return static_cast<uint8_t>(a[0]) - static_cast<uint8_t>(b[0]);
   return a.compare(b);
 }
 

@@ -27,7 +27,6 @@ std::optional<int64_t> Scanner::TakeNameOrAbbreviation(std::span<const Text> nam
 }
 
 RowResult<int64_t> Scanner::TakeOffset() {
-  constexpr int64_t kMaxHours = 15;
   if (!AtSign() || !AtDigit(1)) return RowState::kInvalidDatetime;
   const int sign = TakeSign();
   const Number first = TakeNumber();
@@ -38,7 +37,7 @@ RowResult<int64_t> Scanner::TakeOffset() {
   } else if (first.digits > 2) {
     offset = {.hour = first.value / 100, .minute = first.value % 100};
   }
-  if (offset.hour > kMaxHours || offset.minute >= 60 || offset.second >= 60) {
+  if (offset.hour > kMaxOffsetHours || offset.minute >= 60 || offset.second >= 60) {
     return RowState::kDatetimeOverflow;
   }
   return sign * offset.total();

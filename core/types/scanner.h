@@ -67,8 +67,17 @@ class Scanner {
     while (AtDigit()) Skip(1);
     return static_cast<double>(number.value) / kPowers[number.digits];
   }
-  // The same as a part of a second. Rounding in floating point breaks ties as PostgreSQL does.
-  int64_t TakeMicros() { return static_cast<int64_t>(std::rint(TakeFraction() * 1e6)); }
+  // The same as a part of a second.
+  int64_t TakeMicros() {
+    static constexpr int64_t kScales[] = {0, 100'000, 10'000, 1000, 100, 10, 1};
+    int64_t micros = 0;
+    size_t digits = 0;
+    for (; digits < 6 && AtDigit(digits); ++digits) micros = (micros * 10) + (Peek(digits) - '0');
+    // Rounding in floating point breaks ties as PostgreSQL does.
+    if (AtDigit(digits)) return static_cast<int64_t>(std::rint(TakeFraction() * 1e6));
+    rest_.remove_prefix(digits);
+    return micros * kScales[digits];
+  }
 
   // Ignores case.
   bool TakeWord(Text word);

@@ -1,5 +1,4 @@
 #include <array>
-#include <limits>
 #include <optional>
 #include <string>
 
@@ -7,12 +6,11 @@
 #include "core/functions/json/path.h"
 #include "core/functions/type_lists.h"
 #include "core/functions/value_set.h"
-#include "core/limits.h"
 #include "core/types/array.h"
-#include "core/types/codec.h"
 #include "core/types/jsonb.h"
 #include "core/types/number.h"
 #include "core/types/numeric.h"
+#include "core/types/text.h"
 
 namespace weir {
 namespace {
@@ -62,8 +60,7 @@ RowResult<Text> AsText(Arena& arena, Jsonb whole, Where where) {
   if (KindOf(*value) == JsonKind::kNumber) return NumberOf(*value);
   std::string text;
   AppendText(*value, text);
-  if (text.size() > kMaxValueBytes) return RowState::kValueTooLarge;
-  return arena.Copy(text);
+  return KeepText(text, arena);
 }
 
 bool ContainsAlike(Jsonb whole, Jsonb part);
@@ -110,18 +107,18 @@ class Keys {
  public:
   explicit Keys(Jsonb value) : value_(value) {
     const auto add = [this](Jsonb item) {
-      if (KindOf(item) == JsonKind::kString) strings_.Add(Datum::Of(StringOf(item)));
+      if (KindOf(item) == JsonKind::kString) strings_.Add(StringOf(item));
     };
     add(value);
     if (KindOf(value) != JsonKind::kArray) return;
     const JsonItems items(value);
     for (uint32_t i = 0; i < items.size(); ++i) add(items.value(i));
   }
-  bool Has(Text key) { return FindMember(value_, key) || strings_.Contains(Datum::Of(key)); }
+  bool Has(Text key) { return FindMember(value_, key) || strings_.Contains(key); }
 
  private:
   Jsonb value_;
-  ValueSet<Datum> strings_;
+  ValueSet<Text> strings_;
 };
 
 bool HasKey(Jsonb value, Text key) { return Keys(value).Has(key); }

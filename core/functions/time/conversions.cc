@@ -2,9 +2,9 @@
 #include <string>
 
 #include "core/functions/families.h"
-#include "core/limits.h"
 #include "core/types/interval.h"
 #include "core/types/scanner.h"
+#include "core/types/text.h"
 #include "core/types/time/pattern.h"
 #include "core/types/time/written_time.h"
 
@@ -129,8 +129,7 @@ RowResult<Text> ToChar(Arena& arena, T value, Text format) {
     const RowState state = AppendByPattern(Compiled(format), value, text);
     if (IsError(state)) return state;
   }
-  if (text.size() > kMaxValueBytes) return RowState::kValueTooLarge;
-  return arena.Copy(text);
+  return KeepText(text, arena);
 }
 
 }  // namespace

@@ -73,7 +73,9 @@ void JsonbBuilder::Add(Jsonb value) {
 void JsonbBuilder::Begin(JsonKind kind) {
   const size_t start = size_;
   AddScalar(kind, "");
-  open_.push_back({.start = start, .first_item = items_.size(), .item_depth = 0});
+  Container& container = open_.emplace_back();
+  container.start = start;
+  container.first_item = items_.size();
 }
 
 void JsonbBuilder::NoteDepth(size_t depth) {

@@ -76,14 +76,13 @@ class JsonbBuilder {
     too_large_ |= size_ + bytes.size() > kMaxBytes;
     if (!too_large_) bytes.copy(Extend(bytes.size()), bytes.size());
   }
-  void BeginItem() {
-    items_.push_back({static_cast<uint32_t>(key_start_), static_cast<uint32_t>(size_)});
-  }
   void AddScalar(JsonKind kind, Text contents) {
-    BeginItem();
+    Item& item = items_.emplace_back();
+    item.key = key_start_;
+    item.start = size_;
     *Extend(1) = static_cast<char>(kind);
     Put(contents);
-    items_.back().end = size_;
+    item.end = size_;
   }
   void NoteDepth(size_t depth);
   void SortMembers(size_t first_item);

@@ -32,7 +32,7 @@ class Transcriber {
       : builder_(builder), may_hold_nul_(text.find("\\u0000") != Text::npos) {}
 
   // `depth` counts the containers around the value.
-  RowState AddValue(ondemand::value value, size_t depth) {
+  RowState AddValue(ondemand::value& value, size_t depth) {
     ondemand::json_type type{};
     if (value.type().get(type) != simdjson::SUCCESS) return kInvalid;
     switch (type) {

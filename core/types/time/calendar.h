@@ -10,6 +10,8 @@
 namespace weir {
 
 inline constexpr int64_t kJulianDayOfEpoch = 2'440'588;
+// In an offset from UTC that is written after a time.
+inline constexpr int64_t kMaxOffsetHours = 15;
 
 inline constexpr std::array<std::string_view, 12> kMonthNames = {
     "January", "February", "March",     "April",   "May",      "June",

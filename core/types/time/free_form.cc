@@ -123,6 +123,8 @@ class FreeFormReader {
       count_ = 3;
       return RowState::kValue;
     }
+    // Six digits on their own may be a time or a date as well as a year.
+    if (number.digits >= 6 && !IsDateSeparator(in_.Peek())) return RowState::kInvalidDatetime;
     numbers_[count_++] = number;
     return ReadJoinedDate();
   }

@@ -15,21 +15,27 @@ namespace weir {
 template <typename T>
 class NameTable {
  public:
-  // The first value given for a name stays.
-  void Add(Text name, T value) {
-    entries_.try_emplace(absl::AsciiStrToLower({name.data(), name.size()}), std::move(value));
+  // The name is found fastest as it is spelled here.
+  void Add(Text name, const T& value) {
+    entries_.try_emplace(std::string(name), value);
+    entries_.try_emplace(absl::AsciiStrToLower({name.data(), name.size()}), value);
   }
 
   const T* Find(Text name) const {
-    std::array<char, kMaxNameBytes> lower;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    if (name.size() > lower.size()) return nullptr;
+    if (name.size() > kMaxNameBytes) return nullptr;
+    if (const T* value = FindExactly({name.data(), name.size()})) return value;
+    std::array<char, kMaxNameBytes> lower{};
     std::ranges::transform(name, lower.begin(), absl::ascii_tolower);
-    const auto found = entries_.find(absl::string_view(lower.data(), name.size()));
-    return found == entries_.end() ? nullptr : &found->second;
+    return FindExactly({lower.data(), name.size()});
   }
 
  private:
   static constexpr size_t kMaxNameBytes = 64;
+
+  const T* FindExactly(absl::string_view name) const {
+    const auto found = entries_.find(name);
+    return found == entries_.end() ? nullptr : &found->second;
+  }
 
   absl::flat_hash_map<std::string, T> entries_;
 };

@@ -202,8 +202,9 @@ class PatternReader {
     }
     if (Get(kEra) == 1) date.year = -date.year;
     if (date.year < 0) ++date.year;
-    if (Get(kIsoWeek) != 0) {
-      if (strict_ && (Get(kIsoWeek) > 53 || Get(kIsoWeekday) > 7)) {
+    if (Has(kIsoWeek)) {
+      if (Get(kIsoWeek) < 1 || Get(kIsoWeek) > 53 ||
+          (Has(kIsoWeekday) && (Get(kIsoWeekday) < 1 || Get(kIsoWeekday) > 7))) {
         return RowState::kDatetimeOverflow;
       }
       const int64_t weekday =
@@ -212,7 +213,7 @@ class PatternReader {
                          std::max<int64_t>(weekday - 1, 0));
     }
     if (Get(kDayOfYear) != 0 && (date.month <= 1 || date.day <= 1)) {
-      if (!Has(kYear)) return kMismatch;
+      if (Get(kYear) == 0) return kMismatch;
       const CivilDate counted = CivilDateOf(DaysOf({date.year}) + Get(kDayOfYear) - 1);
       if (counted.year != date.year) return RowState::kDatetimeOverflow;
       if (date.month <= 1) date.month = counted.month;
@@ -250,7 +251,8 @@ class PatternReader {
     if (!date || !clock) return std::max(date.state(), clock.state());
     if (Has(kOffsetHour) || Has(kOffsetMinute)) {
       const Clock offset{Get(kOffsetHour), Get(kOffsetMinute)};
-      if (offset.hour > 15 || !offset.IsTimeOfDay()) return RowState::kDatetimeOverflow;
+      if (offset.hour > kMaxOffsetHours || !offset.IsTimeOfDay())
+        return RowState::kDatetimeOverflow;
       zone_ = Zone::East(negative_ ? -offset.total() : offset.total());
     }
     return WrittenTime::Of(*date, *clock, zone_);

@@ -55,6 +55,10 @@ struct PatternWriter {
   bool Number(const PatternItem& item, int64_t value) const {
     return Number(item, value, item.width);
   }
+  // Here a minus sign counts towards the width.
+  bool Within(const PatternItem& item, int64_t value) const {
+    return Number(item, value, item.width - (value < 0 ? 1 : 0));
+  }
   bool Ordinal(const PatternItem& item, int64_t value) const {
     if (!item.ordinal) return true;
     for (const char c : OrdinalSuffix(value))
@@ -112,8 +116,11 @@ struct PatternWriter {
         return Year(item, date.year);
       case kMonth:
         return Number(item, date.month);
+      case kDayOfYear:
+        if (days) return Number(item, DayOfYear(*days));
+        return Within(item, (((date.year * 12) + date.month) * kDaysPerIntervalMonth) + date.day);
       case kDay:
-        return Number(item, date.day, date.day < 0 ? 1 : item.width);
+        return Within(item, date.day);
       default:
         return false;
     }
@@ -121,8 +128,6 @@ struct PatternWriter {
 
   bool WriteCalendarField(const PatternItem& item, int64_t day) const {
     switch (item.field) {
-      case kDayOfYear:
-        return Number(item, DayOfYear(day));
       case kIsoYear:
         return Year(item, IsoYear(day));
       case kIsoWeek:

@@ -24,7 +24,7 @@ struct WrittenTime {
 
 // T is Date, Timestamp or TimestampTz.
 template <typename T>
-[[gnu::always_inline]] inline RowResult<T> Resolve(const RowResult<WrittenTime>& written) {
+RowResult<T> Resolve(const RowResult<WrittenTime>& written) {
   if (!written) return written.state();
   if constexpr (std::is_same_v<T, Date>) {
     if (written->infinity == 0) return DateFromDays(written->days);

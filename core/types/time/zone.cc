@@ -62,20 +62,20 @@ NameTable<Zone> ListAbbreviations() {
 
 // Lists the folder that Abseil loads zones from. Their names start with a capital, which leaves
 // out its tables, its variant copies and the link to the machine's own zone.
-NameTable<std::unique_ptr<Zone::Rules>> ListPlaces() {
+NameTable<std::shared_ptr<Zone::Rules>> ListPlaces() {
   const char* configured = std::getenv("TZDIR");  // NOLINT(concurrency-mt-unsafe)
   const std::filesystem::path root =
       configured != nullptr && *configured != '\0' ? configured : "/usr/share/zoneinfo";
-  NameTable<std::unique_ptr<Zone::Rules>> table;
+  NameTable<std::shared_ptr<Zone::Rules>> table;
   std::error_code error;
   for (std::filesystem::recursive_directory_iterator file(root, error), end; file != end;
        file.increment(error)) {
     if (!absl::ascii_isupper(file->path().filename().native().front())) {
       file.disable_recursion_pending();
     } else if (file->is_regular_file(error)) {
-      auto rules = std::make_unique<Zone::Rules>();
-      const std::string& name = rules->name = file->path().lexically_relative(root);
-      table.Add(name, std::move(rules));
+      auto rules = std::make_shared<Zone::Rules>();
+      rules->name = file->path().lexically_relative(root);
+      table.Add(rules->name, rules);
     }
   }
   return table;
@@ -104,8 +104,8 @@ RowResult<Zone> Zone::Named(Text name) {
   static const NameTable<Zone> abbreviations = ListAbbreviations();
   if (const Zone* zone = abbreviations.Find(name)) return *zone;
 
-  static const NameTable<std::unique_ptr<Rules>> places = ListPlaces();
-  const std::unique_ptr<Rules>* place = places.Find(name);
+  static const NameTable<std::shared_ptr<Rules>> places = ListPlaces();
+  const std::shared_ptr<Rules>* place = places.Find(name);
   if (place == nullptr) return RowState::kUnknownZone;
   Rules& rules = **place;
   std::call_once(rules.once, [&] { rules.loaded = absl::LoadTimeZone(rules.name, &rules.zone); });
@@ -126,7 +126,10 @@ int64_t Zone::RuleOffsetAt(int64_t instant) const {
 
 int64_t Zone::RuleOffsetOfLocal(int64_t local) const {
   const int64_t seconds = FloorDivide(local, kMicrosPerSecond);
-  const absl::TimeZone::TimeInfo info = rules_->zone.At(absl::CivilSecond() + seconds);
+  const CivilDate date = CivilDateOf(DayOf(local));
+  const Clock clock = Clock::Of(TimeOfDay(local));
+  const absl::TimeZone::TimeInfo info = rules_->zone.At(
+      absl::CivilSecond(date.year, date.month, date.day, clock.hour, clock.minute, clock.second));
   const absl::Time instant = info.kind == absl::TimeZone::TimeInfo::REPEATED ? info.post : info.pre;
   return (seconds - absl::ToUnixSeconds(instant)) * kMicrosPerSecond;
 }
