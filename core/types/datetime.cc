@@ -27,8 +27,9 @@ class Digits8 {
     std::memcpy(&expected, shape, sizeof expected);
 #pragma GCC unroll 8
     for (int i = 0; i < 8; ++i) {
-      headroom |= uint64_t{shape[i] == '0' ? 0x76U : 0x7FU} << (8 * i);
-      checked |= uint64_t{shape[i] == '?' ? 0U : 0xFFU} << (8 * i);
+      const char wanted = shape[i];
+      headroom |= uint64_t{wanted == '0' ? 0x76U : 0x7FU} << (8 * i);
+      checked |= uint64_t{wanted == '?' ? 0U : 0xFFU} << (8 * i);
     }
     word = (word ^ expected) & checked;
     valid_ = ((word | (word + headroom)) & 0x8080'8080'8080'8080) == 0;
