@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+#include <cstring>
 #include <limits>
 #include <type_traits>
 #include <vector>
@@ -172,6 +174,22 @@ struct Conversion {
   }
 };
 
+// One to eight digits, read from padded text in a few steps however many there are.
+std::optional<uint32_t> ReadFewDigits(Text text) {
+  constexpr uint64_t kEachByte = 0x0101010101010101;
+  uint64_t word = 0;
+  if (std::endian::native != std::endian::little || text.size() - 1 >= sizeof word) {
+    return std::nullopt;
+  }
+  std::memcpy(&word, text.data(), sizeof word);
+  word = (word ^ ('0' * kEachByte)) << (8 * (sizeof word - text.size()));
+  if (((word | (word + ((0x80 - 10) * kEachByte))) & kHighBits) != 0) return std::nullopt;
+  // Neighbours are joined into numbers of two digits, then four, then eight.
+  word = ((word * 10) + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = ((word * 100) + (word >> 16)) & 0x0000FFFF0000FFFF;
+  return static_cast<uint32_t>((word * 10'000) + (word >> 32));
+}
+
 // Tries PostgreSQL's own spelling of the commonest types, which is what most cells have.
 template <typename T>
 bool ReadPlain(const Cell& cell, const Spelling& spelling, Vector& out, uint32_t row) {
@@ -184,10 +202,10 @@ bool ReadPlain(const Cell& cell, const Spelling& spelling, Vector& out, uint32_t
       out.Set(row, cell.text());
       return true;
     }
-  } else if constexpr (std::is_same_v<T, int64_t>) {
-    return keep(ParseInt64(cell.text()));
-  } else if constexpr (std::is_same_v<T, int32_t>) {
-    return keep(ParseInt32(cell.text()));
+  } else if constexpr (std::is_same_v<T, int64_t> || std::is_same_v<T, int32_t>) {
+    if (const auto number = ReadFewDigits(cell.text())) return keep(static_cast<T>(*number));
+    if constexpr (std::is_same_v<T, int64_t>) return keep(ParseInt64(cell.text()));
+    if constexpr (std::is_same_v<T, int32_t>) return keep(ParseInt32(cell.text()));
   } else if constexpr (std::is_same_v<T, double>) {
     return keep(ParseFloat64(cell.text()));
   } else if constexpr (AnyTimestamp<T>) {

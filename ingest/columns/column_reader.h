@@ -18,8 +18,8 @@ class ColumnReader {
 
   const Column& column() const { return column_; }
 
-  // Fills `out` from cells that lie `stride` apart. Values view the cells' text or `arena`.
-  // Returns whether the column accepts them all.
+  // Fills `out` from cells that lie `stride` apart, whose text is padded. Values view the cells'
+  // text or `arena`. Returns whether the column accepts them all.
   bool Read(const Cell* cells, size_t stride, Vector& out, Arena& arena) const;
 
   bool Accepts(RowState state) const {

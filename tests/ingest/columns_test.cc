@@ -84,6 +84,17 @@ TEST(Columns, IntegersTakeOnlyWholeNumbers) {
   EXPECT_THAT(Value(TypeId::kInt64, "9223372036854775808"), HasSubstr("out of range"));
 }
 
+TEST(Columns, IntegersOfEveryLength) {
+  for (std::string digits; digits.size() < 18;) {
+    digits += static_cast<char>('9' - (digits.size() % 10));
+    EXPECT_EQ(Value(TypeId::kInt64, digits), digits);
+    EXPECT_EQ(Value(TypeId::kInt64, "-" + digits), "-" + digits);
+    for (const char* tail : {":", "/", "é"}) {
+      EXPECT_THAT(Value(TypeId::kInt64, '"' + digits + tail + '"'), HasSubstr("not a valid"));
+    }
+  }
+}
+
 TEST(Columns, GroupedNumbersAreRightOrRefused) {
   const Schema schema = {{"a", TypeId::kFloat64}, {"b", TypeId::kInt64}};
   EXPECT_THAT(RowsOf("a;b\n1.234;1.000\n2,5;7\n", schema), ElementsAre("1234|1000", "2.5|7"));

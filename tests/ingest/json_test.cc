@@ -133,7 +133,7 @@ TEST(Json, RefusesRecordsPastTheLimits) {
   const std::string filler(kMaxRecordBytes + 500'000, 'x');
   for (const std::string& record :
        {nested(kMaxJsonDepth + 1), nested(100'000), R"({"n":2,"x":")" + filler + "\"}",
-        "{\"x\":\"" + filler, filler}) {
+        "{\"x\":\"" + filler, filler, std::string(filler.size(), '{')}) {
     const Outcome outcome = Read("{\"n\":1}\n" + record + "\n{\"n\":3}\n", kN);
     EXPECT_THAT(outcome.rows, ElementsAre("1", "3"));
     EXPECT_THAT(outcome.rejects, ElementsAre(IsReject(2, "limit")));
@@ -143,7 +143,7 @@ TEST(Json, RefusesRecordsPastTheLimits) {
   EXPECT_THAT(array.rejects, ElementsAre(IsReject(1, "limit")));
 }
 
-// The template that spares most records a full parse must accept nothing that the parser refuses.
+// Foreseeing a record's keys must let nothing through that a full parse refuses.
 TEST(Json, AcceptsADamagedLineExactlyWhenItIsStillJson) {
   const std::string good = R"({"n":-12,"s":"ab","f":1.5e3,"b":true,"z":null})";
   constexpr std::string_view kBytes = "{}[]\",:\\ 019.-+eEtn\t\x80";

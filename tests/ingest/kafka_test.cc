@@ -56,6 +56,16 @@ class Kafka : public testing::Test {
     return count;
   }
 
+  void DeleteAllRecords() {
+    const KafkaHandle<rd_kafka_topic_partition_list_t> ends(rd_kafka_topic_partition_list_new(1));
+    rd_kafka_topic_partition_list_add(ends.get(), topic_.c_str(), 0)->offset = RD_KAFKA_OFFSET_END;
+    rd_kafka_DeleteRecords_t* request = rd_kafka_DeleteRecords_new(ends.get());
+    const KafkaHandle<rd_kafka_queue_t> answers(rd_kafka_queue_new(producer_.get()));
+    rd_kafka_DeleteRecords(producer_.get(), &request, 1, nullptr, answers.get());
+    rd_kafka_event_destroy(rd_kafka_queue_poll(answers.get(), kTimeoutMillis));
+    rd_kafka_DeleteRecords_destroy(request);
+  }
+
   size_t CountPartitions() {
     const KafkaHandle<rd_kafka_topic_t> topic(
         rd_kafka_topic_new(producer_.get(), topic_.c_str(), nullptr));
@@ -114,6 +124,16 @@ TEST_F(Kafka, ReadsANewPartitionFromItsStart) {
   Write(static_cast<int32_t>(partitions - 1), "a\nb\nc");
   EXPECT_THAT(ReadRows(*source, 3), ElementsAre("a", "b", "c"));
   EXPECT_FALSE(source->ended());
+}
+
+TEST_F(Kafka, FailsIfRecordsAreDeletedUnread) {
+  for (const char* word : {"a", "b", "c", "d", "e"}) Write(0, word);
+  // It fetches one batch, and then waits for that to be taken.
+  const std::unique_ptr<Source> source =
+      Open({{"kafka.queued.min.messages", "1"}, {"kafka.max.partition.fetch.bytes", "1"}});
+  DeleteAllRecords();
+  EXPECT_THAT([&] { ReadRows(*source, 5); },
+              testing::ThrowsMessage<Error>(HasSubstr("partition 0 no longer has offset")));
 }
 
 TEST(KafkaOptions, NoErrorShowsASettingsValue) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/types/number.h"
 #include "ingest/connector.h"
 
 namespace weir {
@@ -69,6 +70,13 @@ bool Set(rd_kafka_conf_t* conf, const char* name, const char* value) {
   return rd_kafka_conf_set(conf, name, value, unused.data(), unused.size()) == RD_KAFKA_CONF_OK;
 }
 
+size_t GetNumber(const rd_kafka_conf_t* conf, const char* name) {
+  std::array<char, 32> digits{};
+  size_t size = digits.size();
+  rd_kafka_conf_get(conf, name, digits.data(), &size);
+  return *ParseInt64(digits.data());
+}
+
 // These errors have no place, since showing the statement would show the value.
 void SetUserOption(rd_kafka_conf_t* conf, const Option& option) {
   const Option unplaced = {.key = option.key};
@@ -103,6 +111,8 @@ KafkaClient::KafkaClient(const Options& options, bool reports_partition_ends)
   for (const Option& option : options) {
     if (option.key.starts_with(kPrefix)) SetUserOption(conf.get(), option);
   }
+  queue_messages_ = GetNumber(conf.get(), "queued.min.messages");
+  queue_bytes_ = GetNumber(conf.get(), "queued.max.messages.kbytes") * 1000;
   rd_kafka_conf_set_log_cb(conf.get(), nullptr);
   rd_kafka_conf_set_opaque(conf.get(), this);
   rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int code, const char* text, void* self) {
@@ -120,6 +130,11 @@ KafkaClient::KafkaClient(const Options& options, bool reports_partition_ends)
   if (!topic_handle_) throw Failure("its name is not valid");
   queue_.reset(rd_kafka_queue_get_consumer(consumer_.get()));
   if (!queue_) throw Option{.key = "kafka.group.id"}.Invalid("cannot be empty");
+}
+
+// With a margin, as librdkafka also counts keys and its own entries.
+bool KafkaClient::CouldFillQueue(size_t messages, size_t bytes) const {
+  return messages * 2 >= queue_messages_ || bytes * 2 >= queue_bytes_;
 }
 
 Error KafkaClient::Failure(std::string_view problem) const {

@@ -40,6 +40,8 @@ class KafkaClient {
   KafkaClient(const Options& options, bool reports_partition_ends);
 
   const std::string& topic() const { return topic_; }
+  // Whether so much could have filled the queue of fetched messages.
+  bool CouldFillQueue(size_t messages, size_t bytes) const;
 
   // These two throw an Error if the topic cannot be reached. Any thread may call them.
   size_t CountPartitions(std::chrono::milliseconds timeout);
@@ -63,6 +65,8 @@ class KafkaClient {
 
   std::string brokers_;
   std::string topic_;
+  size_t queue_messages_ = 0;
+  size_t queue_bytes_ = 0;
   std::mutex mutex_;
   std::string last_problem_;  // With a connection. Guarded by mutex_.
   KafkaHandle<rd_kafka_t> consumer_;

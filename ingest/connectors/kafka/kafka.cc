@@ -124,14 +124,14 @@ class KafkaFeed final : public Feed {
   }
 
   void Fetch(std::chrono::milliseconds timeout) {
-    // Less than this cannot have filled librdkafka's queue, at its usual size.
-    constexpr size_t kBurstBytes = size_t{16} << 20;
-    constexpr size_t kBytesPerMessage = 256;
     client_.Consume(0ms, fetched_);
-    if (fetched_.empty() && burst_bytes_ >= kBurstBytes) watch_->WakeFetchers();
-    if (fetched_.empty()) burst_bytes_ = 0;
-    if (fetched_.empty() && timeout > 0ms) client_.Consume(timeout, fetched_);
-    for (const KafkaMessage& message : fetched_) burst_bytes_ += message->len + kBytesPerMessage;
+    if (fetched_.empty()) {
+      if (client_.CouldFillQueue(burst_messages_, burst_bytes_)) watch_->WakeFetchers();
+      burst_messages_ = burst_bytes_ = 0;
+      if (timeout > 0ms) client_.Consume(timeout, fetched_);
+    }
+    burst_messages_ += fetched_.size();
+    for (const KafkaMessage& message : fetched_) burst_bytes_ += message->len;
   }
 
   // The next message that has a value to read or an error to report, if one has come.
@@ -185,7 +185,9 @@ class KafkaFeed final : public Feed {
   KafkaClient client_;
   std::vector<Partition> partitions_;
   std::deque<KafkaMessage> fetched_;
-  size_t burst_bytes_ = 0;  // Taken since the queue was last found empty.
+  // Taken since the queue was last found empty.
+  size_t burst_messages_ = 0;
+  size_t burst_bytes_ = 0;
   std::optional<TopicWatch> watch_;
 };
 

@@ -157,7 +157,10 @@ JsonExtent FindJsonRecord(const char* begin, const char* end, Enclosure enclosur
     if (arrival != Arrival::kEnded) return {};
     problem = "invalid JSON: the record is cut short";
   }
-  return FindBrokenRecord(begin, end, enclosure, arrival, problem);
+  JsonExtent broken = FindBrokenRecord(begin, end, enclosure, arrival, problem);
+  // Lines that each open another level go together, or each would be followed to the limit anew.
+  if (broken.end != nullptr && problem == JsonTooDeep()) broken.end = std::max(broken.end, stop);
+  return broken;
 }
 
 std::string_view JsonTooDeep() {

@@ -199,11 +199,13 @@ Frame JsonCutter::AwaitRecord(std::string_view bytes) {
   if (bytes.size() <= kMaxRecordBytes) return Frame::NeedMore();
   std::string reason = RecordTooLong();
   if (bytes.front() == '{' || (bytes.front() == '[' && place_ == Place::kAmongElements)) {
-    passing_value_.emplace();
+    BracketTracker brackets;
+    const size_t size = brackets.Advance(bytes.data(), EndOf(bytes)) - bytes.data();
+    if (brackets.state() == BracketTracker::State::kOpen) passing_value_ = brackets;
     if (place_ == Place::kAmongObjects) {
       reason += "; if it holds an array of records, name that in option \"records\"";
     }
-    return Frame::Reject(PassValue(bytes).size, reason);
+    if (size > kMaxRecordBytes) return Frame::Reject(size, reason);
   }
   if (place_ == Place::kAmongElements) throw Error(sqlstate::kLimitExceeded, reason);
   passing_lines_ = true;
