@@ -81,7 +81,7 @@ void BracketTracker::OnMark(const char* begin, const char* mark, bool in_string)
   const bool is_known = depth_ > 0 && depth_ <= kMaxJsonDepth;
   if (IsLineEnd(*mark)) {
     if (in_string) Break("invalid JSON: a string is not closed on its line");
-    if (depth_ > kMaxJsonDepth) Break(JsonTooDeep());
+    if (is_too_deep()) Break(JsonTooDeep());
   } else if (*mark == '{' || *mark == '[') {
     const char before = Preceding(begin, mark);
     if (is_known && before != '\0' &&
@@ -158,8 +158,8 @@ JsonExtent FindJsonRecord(const char* begin, const char* end, Enclosure enclosur
     problem = "invalid JSON: the record is cut short";
   }
   JsonExtent broken = FindBrokenRecord(begin, end, enclosure, arrival, problem);
-  // Lines that each open another level go together, or each would be followed to the limit anew.
-  if (broken.end != nullptr && problem == JsonTooDeep()) broken.end = std::max(broken.end, stop);
+  // Records that each open another level go together, or each would be followed anew.
+  if (broken.end != nullptr && brackets.is_too_deep()) broken.end = std::max(broken.end, stop);
   return broken;
 }
 

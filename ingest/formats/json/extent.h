@@ -19,6 +19,7 @@ class BracketTracker {
   const char* Advance(const char* begin, const char* end);
 
   State state() const { return state_; }
+  bool is_too_deep() const { return depth_ > kMaxJsonDepth; }
   std::string_view problem() const { return problem_; }
 
  private:
