@@ -7,13 +7,16 @@
 namespace weir {
 namespace {
 
-// Filters lie all over memory. This many are on their way to the cache while one is tested.
-constexpr size_t kPrefetchDistance = 12;
-constexpr size_t kCacheLineBytes = 64;
+// Filters lie all over memory, so they are fetched ahead of their turn: first the start of each,
+// which is all of a short one and has the size of a long one, and then some of the rest.
+constexpr size_t kPrefetchDistance = 16;
+constexpr uint32_t kNodesPerCacheLine = 64 / sizeof(FilterNode);
+constexpr uint32_t kNodesAtStart = 3 * kNodesPerCacheLine;
+constexpr uint32_t kMaxNodesPrefetched = 12 * kNodesPerCacheLine;
 
-void Prefetch(const FilterNode* filter) {
-  const auto* bytes = reinterpret_cast<const char*>(filter);
-  for (size_t line = 0; line < 3; ++line) __builtin_prefetch(bytes + (line * kCacheLineBytes));
+void Prefetch(const FilterNode* filter, uint32_t first_node, uint32_t last_node) {
+  for (uint32_t node = first_node; node < last_node; node += kNodesPerCacheLine)
+    __builtin_prefetch(filter + node);
 }
 
 }  // namespace
@@ -34,8 +37,11 @@ size_t Router::Route(Lineage& lineage, std::vector<RowFailure>& failures) {
   // A loop with no branches in it lets these loads, which miss the cache, overlap.
   for (Candidate& candidate : candidates_) candidate.filter = &filters_.filter(candidate.slot);
   for (size_t i = 0; i < candidates_.size(); ++i) {
-    if (i + kPrefetchDistance < candidates_.size())
-      Prefetch(candidates_[i + kPrefetchDistance].filter);
+    if (i + kPrefetchDistance < candidates_.size()) {
+      Prefetch(candidates_[i + kPrefetchDistance].filter, 0, kNodesAtStart);
+      const FilterNode* nearer = candidates_[i + (kPrefetchDistance / 2)].filter;
+      Prefetch(nearer, kNodesAtStart, std::min(nearer->size, kMaxNodesPrefetched));
+    }
     const Candidate& candidate = candidates_[i];
     const FilterNode* first_routed = TestPlainClauses(candidate);
     if (first_routed == nullptr) {

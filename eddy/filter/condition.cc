@@ -4,13 +4,9 @@
 #include <iterator>
 #include <tuple>
 
+#include "eddy/index/literal_finder.h"
+
 namespace weir {
-namespace {
-
-// Any part of a required literal is required too, and this much of one is selective enough.
-constexpr size_t kMaxLiteralBytes = 128;
-
-}  // namespace
 
 Condition ConditionBuilder::Ranges(const ExprPtr& expr, Keying keying, KeyRanges ranges) {
   const TermId term = terms_.Acquire(expr, keying);
@@ -22,7 +18,8 @@ Condition ConditionBuilder::Ranges(const ExprPtr& expr, Keying keying, KeyRanges
 
 Condition ConditionBuilder::Literal(const ExprPtr& text, std::string literal) {
   const TermId term = terms_.Acquire(text, Keying::kFoldedText);
-  if (literal.size() > kMaxLiteralBytes) literal.erase(0, literal.size() - kMaxLiteralBytes);
+  // Any part of a required literal is required too. Paths and addresses differ most at their ends.
+  literal.erase(0, literal.size() - std::min(literal.size(), LiteralFinder::kMaxLiteralBytes));
   return {.kind = Condition::Kind::kLiteral,
           .is_plain = terms_[term].is_column,
           .term = term,

@@ -34,16 +34,18 @@ TermId Terms::Acquire(const ExprPtr& expr, Keying keying) {
   key_.clear();
   AppendWord(op, key_);
   for (const Datum& constant : constants_) AppendConstant(constant, key_);
-  const TermId id = terms_.Acquire(key_, [&] {
-    return Term{.op = op,
-                .parameter_row = operators_[op].expr.parameters().Add(constants_),
-                .is_column = expr->kind == Expr::Kind::kColumn};
-  });
-  if (terms_.uses(id) > 1) operators_.Release(op);  // An operator has one use for each term.
-
+  const TermId id = ids_.Acquire(key_, [] { return std::monostate(); });
+  terms_.resize(ids_.id_limit());
   Term& term = terms_[id];
+  if (ids_.uses(id) == 1) {
+    term = {.op = op,
+            .parameter_row = operators_[op].expr.parameters().Add(constants_),
+            .is_column = expr->kind == Expr::Kind::kColumn};
+  } else {
+    operators_.Release(op);  // An operator has one use for each term.
+  }
   if (!term.is_shared &&
-      (term.is_column || (terms_.uses(id) >= kUsesToShare && shared_.size() < kMaxSharedTerms))) {
+      (term.is_column || (ids_.uses(id) >= kUsesToShare && shared_.size() < kMaxSharedTerms))) {
     term.is_shared = true;
     shared_.insert(id);
   }
@@ -51,13 +53,13 @@ TermId Terms::Acquire(const ExprPtr& expr, Keying keying) {
 }
 
 void Terms::Release(TermId term) {
-  if (terms_.uses(term) == 1) {
+  if (ids_.uses(term) == 1) {
     const Term& last = terms_[term];
     shared_.erase(term);
     operators_[last.op].expr.parameters().Remove(last.parameter_row);
     operators_.Release(last.op);
   }
-  terms_.Release(term);
+  ids_.Release(term);
 }
 
 KeyColumn Terms::Compute(TermId term, const Batch& batch, Arena& arena) const {

@@ -45,13 +45,13 @@ class Terms {
   std::string ToSql(TermId term, const Schema& schema) const;
 
   const Term& operator[](TermId term) const { return terms_[term]; }
-  uint32_t uses(TermId term) const { return terms_.uses(term); }
+  uint32_t uses(TermId term) const { return ids_.uses(term); }
   Keying keying(TermId term) const { return operators_[terms_[term].op].keying; }
   // How many distinct terms the operator computes.
   uint32_t terms_of(OperatorId op) const { return operators_.uses(op); }
   const absl::flat_hash_set<TermId>& shared() const { return shared_; }
-  size_t size() const { return terms_.size(); }
-  TermId term_limit() const { return terms_.id_limit(); }
+  size_t size() const { return ids_.size(); }
+  TermId term_limit() const { return terms_.size(); }
   OperatorId operator_limit() const { return operators_.id_limit(); }
 
   Dictionary& dictionary() { return dictionary_; }
@@ -64,7 +64,8 @@ class Terms {
   };
 
   InternTable<Operator> operators_;
-  InternTable<Term> terms_;
+  InternTable<std::monostate> ids_;
+  std::vector<Term> terms_;  // Dense, since the router reads them at random.
   absl::flat_hash_set<TermId> shared_;
   Dictionary dictionary_;
 

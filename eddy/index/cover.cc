@@ -12,6 +12,8 @@ using Kind = FilterNode::Kind;
 constexpr size_t kMaxCrossedAlternatives = 8;
 // or once an index of such filters would give a row no more candidates than this.
 constexpr double kFewCandidates = 32;
+// One OR that is this narrow is always taken, since a sample cannot tell rare from never.
+constexpr double kNarrowRate = 0.005;
 // A candidate costs about as much as scanning this many atoms.
 constexpr double kCandidateCost = 8;
 // The eddy orders the tests of a few filters better than a scan, which is planned once.
@@ -93,8 +95,10 @@ CoverChooser::Rated CoverChooser::ForIndexOfAnd(const FilterNode& node) {
     const size_t have = all.cover.alternatives.size();
     const size_t factor = part.cover.alternatives.size();
     const bool affordable = have == 1 || have * factor <= kMaxCrossedAlternatives;
+    const bool narrow =
+        factor <= kMaxCrossedAlternatives && have == 1 && part.pass_rate <= kNarrowRate;
     const bool needed = &part == parts.data() || all.pass_rate * filters_ > kFewCandidates;
-    if (factor > 1 && !(affordable && needed)) continue;
+    if (factor > 1 && !narrow && !(affordable && needed)) continue;
     if (std::ranges::all_of(all.cover.alternatives, [](const Alternative& atoms) {
           return atoms.size() == kMaxAtomsOfAlternative;
         }))

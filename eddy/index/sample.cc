@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "eddy/index/literal_index.h"
+#include "eddy/index/literal_finder.h"
 
 namespace weir {
 namespace {
@@ -50,27 +50,28 @@ std::vector<Sample::KeyedRow> Sample::SortedKeys(TermId term, RowIndexes rows) c
 void Sample::CountLiterals(std::span<const FilterNode* const> filters) {
   if (std::ranges::all_of(terms_, [](const auto& term) { return term.second.texts.empty(); }))
     return;
+  absl::flat_hash_map<TermId, std::vector<std::string_view>> literals_of;
   for (const FilterNode* filter : filters) {
     filter->ForEachAtom([&](const FilterNode& atom) {
-      if (atom.kind == FilterNode::Kind::kLiteral && CanIndex(atom.term)) {
-        terms_[atom.term].rows_containing.try_emplace(atom.literal());
-      }
+      if (atom.kind == FilterNode::Kind::kLiteral && CanIndex(atom.term))
+        literals_of[atom.term].push_back(atom.literal());
     });
   }
-  std::vector<uint32_t> found;
-  for (auto& [term, values] : terms_) {
-    std::vector<std::string_view> literals;
-    for (const auto& [literal, count] : values.rows_containing) literals.push_back(literal);
-    const LiteralIndex index(literals);
+  std::vector<Key> found;
+  for (const auto& [term, literals] : literals_of) {
+    const LiteralFinder finder(literals);
+    TermValues& values = terms_[term];
     for (const Text text : values.texts) {
-      index.Search(text, found);
-      for (const uint32_t id : found) ++values.rows_containing[literals[id]];
+      finder.Search(text, found);
+      for (const Key key : found) ++values.rows_containing[key];
     }
   }
 }
 
 uint32_t Sample::RowsContaining(const FilterNode& literal_atom) const {
-  return size_ == 0 ? 0 : terms_.at(literal_atom.term).rows_containing.at(literal_atom.literal());
+  const auto& counts = terms_.at(literal_atom.term).rows_containing;
+  const auto count = counts.find(LiteralFinder::KeyOf(literal_atom.literal()));
+  return count == counts.end() ? 0 : count->second;
 }
 
 PassCounter::Count PassCounter::Of(const FilterNode& atom) {

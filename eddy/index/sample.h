@@ -48,7 +48,7 @@ class Sample {
     std::vector<RowState> states;
     std::vector<Key> keys;
     std::vector<Text> texts;
-    absl::flat_hash_map<std::string_view, uint32_t, std::hash<std::string_view>> rows_containing;
+    absl::flat_hash_map<Key, uint32_t> rows_containing;  // By a literal's key.
   };
 
   absl::flat_hash_map<TermId, TermValues> terms_;

@@ -12,7 +12,9 @@ void Tree::Probe(BatchKeys& keys, Scratch& scratch, Candidates& candidates) cons
     scratch.level.swap(scratch.next_level);
     scratch.next_level.clear();
     scratch.searches.clear();
+    scratch.lookups.clear();
     for (const Descent descent : scratch.level) Descend(descent, keys, scratch, candidates);
+    FinishLookups(scratch, candidates);
     FinishSearches(scratch, candidates);
   }
 }
@@ -41,22 +43,28 @@ inline void Tree::Descend(Descent descent, BatchKeys& keys, Scratch& scratch,
     return;
   }
   switch (*branch.access) {
-    case Access::kHash: {
-      const auto& table = tables_[branch.first];
-      const auto bucket = table.find(column.keys[row]);
-      if (bucket != table.end()) Enter(bucket->second, row, scratch, candidates);
+    case Access::kHash:
+      scratch.lookups.push_back({column.keys[row], branch.table, row});
       break;
-    }
     case Access::kCells:
-      scratch.searches.push_back({column.keys[row], branch.first, branch.cell_count, row});
+      scratch.searches.push_back({column.keys[row], branch.first_cell, branch.cell_count, row});
       break;
-    case Access::kLiterals: {
-      const Literals& literals = literals_[branch.first];
-      literals.index.Search(column.texts[row], scratch.literals);
-      for (const uint32_t id : scratch.literals)
-        Enter(literals.nodes[id], row, scratch, candidates);
+    case Access::kLiterals:
+      finders_[branch.finder].Search(column.texts[row], scratch.literals);
+      for (const Key key : scratch.literals) scratch.lookups.push_back({key, branch.table, row});
       break;
-    }
+  }
+}
+
+void Tree::FinishLookups(Scratch& scratch, Candidates& candidates) const {
+  constexpr size_t kAhead = 12;
+  const std::span<const Lookup> lookups = scratch.lookups;
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    if (i + kAhead < lookups.size())
+      tables_[lookups[i + kAhead].table].prefetch(lookups[i + kAhead].key);
+    const auto& table = tables_[lookups[i].table];
+    const auto bucket = table.find(lookups[i].key);
+    if (bucket != table.end()) Enter(bucket->second, lookups[i].row, scratch, candidates);
   }
 }
 
@@ -97,14 +105,11 @@ void Tree::FindPaths(const Node& node, QuerySlot slot, Path& path, std::set<Path
       continue;
     }
     path.emplace_back(*branch.access, branch.term);
-    if (branch.access == Access::kHash) {
-      for (const auto& [key, child] : tables_[branch.first]) FindPaths(child, slot, path, paths);
+    if (branch.access == Access::kCells) {
+      for (const Node& child : std::span(cell_nodes_).subspan(branch.first_cell, branch.cell_count))
+        FindPaths(child, slot, path, paths);
     } else {
-      const std::span<const Node> children =
-          branch.access == Access::kCells
-              ? std::span(cell_nodes_).subspan(branch.first, branch.cell_count)
-              : std::span(literals_[branch.first].nodes);
-      for (const Node& child : children) FindPaths(child, slot, path, paths);
+      for (const auto& [key, child] : tables_[branch.table]) FindPaths(child, slot, path, paths);
     }
     path.pop_back();
   }

@@ -9,12 +9,13 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <vector>
 
 #include "eddy/filter/batch_keys.h"
 #include "eddy/index/candidates.h"
-#include "eddy/index/literal_index.h"
+#include "eddy/index/literal_finder.h"
 #include "eddy/index/sample.h"
 #include "eddy/index/sieve.h"
 
@@ -35,12 +36,19 @@ class Tree {
     uint32_t count;
     uint32_t row;
   };
+  // A key to find in a hash table.
+  struct Lookup {
+    Key key;
+    uint32_t table;
+    uint32_t row;
+  };
   // One worker's memory, kept from batch to batch.
   struct Scratch {
     std::vector<Descent> level;
     std::vector<Descent> next_level;
     std::vector<Search> searches;
-    std::vector<uint32_t> literals;
+    std::vector<Lookup> lookups;
+    std::vector<Key> literals;
     std::vector<Signature> signatures;
   };
 
@@ -66,20 +74,17 @@ class Tree {
     // The queries of a node that are filed under no term form a branch with no access.
     std::optional<Access> access;
     TermId term = 0;
-    // The hash table, the first cell, or the set of literals.
-    uint32_t first = 0;
+    uint32_t table = 0;   // For a hash, and for literals.
+    uint32_t finder = 0;  // For literals.
+    uint32_t first_cell = 0;
     uint32_t cell_count = 0;
     // For a row on which the term fails, and for every row if there is no term.
     Node everything;
   };
 
-  struct Literals {
-    LiteralIndex index;
-    std::vector<Node> nodes;
-  };
-
   void Enter(const Node& node, uint32_t row, Scratch& scratch, Candidates& candidates) const;
   void Descend(Descent descent, BatchKeys& keys, Scratch& scratch, Candidates& candidates) const;
+  void FinishLookups(Scratch& scratch, Candidates& candidates) const;
   void FinishSearches(Scratch& scratch, Candidates& candidates) const;
   void FindPaths(const Node& node, QuerySlot slot, Path& path, std::set<Path>& paths) const;
 
@@ -89,7 +94,7 @@ class Tree {
   std::vector<absl::flat_hash_map<Key, Node>> tables_;
   std::vector<Key> cell_starts_;
   std::vector<Node> cell_nodes_;
-  std::vector<Literals> literals_;
+  std::vector<LiteralFinder> finders_;
   Sieve sieve_;
 };
 

@@ -14,20 +14,18 @@ constexpr size_t kMaxSlack = 8;
 constexpr double kMinReach = 2e-5;
 constexpr size_t kMaxMeetings = 4096;
 
-// A member of a filing, under one of its keys or its literal.
-template <typename T>
+// A member of a filing, under one of its keys.
 struct Filed {
-  T key;
+  Key key;
   uint32_t member;
 };
 
-template <typename T>
-std::vector<std::span<const Filed<T>>> GroupByKey(std::vector<Filed<T>>& filed) {
-  std::ranges::sort(filed, {}, [](const Filed<T>& one) { return std::pair(one.key, one.member); });
-  std::vector<std::span<const Filed<T>>> groups;
+std::vector<std::span<const Filed>> GroupByKey(std::vector<Filed>& filed) {
+  std::ranges::sort(filed, {}, [](const Filed& one) { return std::pair(one.key, one.member); });
+  std::vector<std::span<const Filed>> groups;
   for (auto first = filed.begin(); first != filed.end();) {
-    const auto last = std::find_if(first, filed.end(),
-                                   [&](const Filed<T>& one) { return one.key != first->key; });
+    const auto last =
+        std::find_if(first, filed.end(), [&](const Filed& one) { return one.key != first->key; });
     groups.emplace_back(first, last);
     first = last;
   }
@@ -154,13 +152,13 @@ Tree::Branch TreeBuilder::BuildBranch(const Filing& filing, PassCounter& counter
 
 void TreeBuilder::BuildHash(const Filing& filing, PassCounter& counter, const Position& position,
                             Tree::Branch& branch) {
-  std::vector<Filed<Key>> filed;
+  std::vector<Filed> filed;
   for (uint32_t member = 0; member < filing.members.size(); ++member) {
     for (const KeyRange point : filing.members[member].atom->ranges())
       filed.push_back({point.low, member});
   }
   auto buckets = GroupByKey(filed);
-  const auto rows_of = [&](std::span<const Filed<Key>> bucket) {
+  const auto rows_of = [&](std::span<const Filed> bucket) {
     return counter.RowsIn(filing.term, {bucket[0].key, bucket[0].key});
   };
   // The buckets that the sample says most about go first, for the rest to learn from.
@@ -172,13 +170,13 @@ void TreeBuilder::BuildHash(const Filing& filing, PassCounter& counter, const Po
   absl::flat_hash_map<Key, Tree::Node> table(buckets.size());
   std::vector<Entry> entries;
   for (const auto bucket : buckets) {
-    const double share = Collect(filing, bucket, &Filed<Key>::member, entries);
+    const double share = Collect(filing, bucket, &Filed::member, entries);
     // Rows may well turn to keys that the sample lacks, so none counts as rarer than the average.
     table[bucket[0].key] = BuildNode(
         entries, position.Below(rows_of(bucket),
                                 std::max(share, 1.0 / static_cast<double>(buckets.size()))));
   }
-  branch.first = tree_.tables_.size();
+  branch.table = tree_.tables_.size();
   tree_.tables_.push_back(std::move(table));
 }
 
@@ -207,7 +205,7 @@ void TreeBuilder::BuildCells(const Filing& filing, PassCounter& counter, const P
     starts.push_back(cell.low);
     nodes.push_back(BuildNode(entries, position.Below(counter.RowsIn(filing.term, cell), share)));
   });
-  branch.first = tree_.cell_starts_.size();
+  branch.first_cell = tree_.cell_starts_.size();
   branch.cell_count = starts.size();
   tree_.cell_starts_.insert(tree_.cell_starts_.end(), starts.begin(), starts.end());
   tree_.cell_nodes_.insert(tree_.cell_nodes_.end(), nodes.begin(), nodes.end());
@@ -215,28 +213,30 @@ void TreeBuilder::BuildCells(const Filing& filing, PassCounter& counter, const P
 
 void TreeBuilder::BuildLiterals(const Filing& filing, const Position& position,
                                 Tree::Branch& branch) {
-  std::vector<Filed<std::string_view>> filed;
-  filed.reserve(filing.members.size());
-  for (uint32_t member = 0; member < filing.members.size(); ++member)
-    filed.push_back({filing.members[member].atom->literal(), member});
-
-  size_t stand_in = 0;
   std::vector<std::string_view> literals;
-  std::vector<Tree::Node> nodes;
+  std::vector<Filed> filed;
+  for (const Filing::Member& member : filing.members) {
+    literals.push_back(member.atom->literal());
+    filed.push_back({LiteralFinder::KeyOf(literals.back()), static_cast<uint32_t>(filed.size())});
+  }
+  branch.finder = tree_.finders_.size();
+  tree_.finders_.emplace_back(literals);
+
+  absl::flat_hash_map<Key, Tree::Node> table;
   std::vector<Entry> entries;
+  size_t stand_in = 0;
   for (const auto bucket : GroupByKey(filed)) {
-    const double share = Collect(filing, bucket, &Filed<std::string_view>::member, entries);
+    const double share = Collect(filing, bucket, &Filed::member, entries);
     // The sample does not record which rows hold a literal, so as many others stand in for them.
     Position below = position.Below({}, share);
     const size_t holding = sample_.RowsContaining(*filing.members[bucket[0].member].atom);
     for (size_t i = 0; i < holding * position.rows.size() / std::max(sample_.size(), 1U); ++i) {
       below.rows.push_back(position.rows[stand_in++ % position.rows.size()]);
     }
-    literals.push_back(bucket[0].key);
-    nodes.push_back(BuildNode(entries, below));
+    table[bucket[0].key] = BuildNode(entries, below);
   }
-  branch.first = tree_.literals_.size();
-  tree_.literals_.push_back({LiteralIndex(literals), std::move(nodes)});
+  branch.table = tree_.tables_.size();
+  tree_.tables_.push_back(std::move(table));
 }
 
 }  // namespace weir

@@ -1,10 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <set>
 
 #include "core/arena.h"
 #include "eddy/index/cells.h"
-#include "eddy/index/literal_index.h"
+#include "eddy/index/literal_finder.h"
 
 namespace weir {
 namespace {
@@ -36,29 +37,31 @@ TEST(CellsTest, ListEveryRangeThatHoldsAKeyAndFewOthers) {
   }
 }
 
-TEST(LiteralIndexTest, FindsExactlyTheLiteralsThatATextContains) {
+TEST(LiteralFinderTest, FindsExactlyTheLiteralsThatATextContains) {
   std::mt19937 random(1);
   const auto word = [&](size_t size) {
     std::string text(size, ' ');
     for (char& letter : text) letter = static_cast<char>('a' + (random() % 2));
     return text;
   };
-  std::vector<std::string> literals(400);
-  for (std::string& literal : literals) literal = word(1 + (random() % 14));
+  std::set<std::string> distinct = {std::string(LiteralFinder::kMaxLiteralBytes, 'a')};
+  while (distinct.size() < 400) distinct.insert(word(1 + (random() % 14)));
+  const std::vector<std::string> literals(distinct.begin(), distinct.end());
   const std::vector<std::string_view> views(literals.begin(), literals.end());
-  const LiteralIndex index(views);
+  const LiteralFinder index(views);
 
   Arena arena;
-  std::vector<uint32_t> found;
+  std::vector<Key> found;
   for (size_t size = 0; size < 200; ++size) {
     // What follows a text in memory must not count as part of it.
-    const std::string_view text = arena.Copy(word(size + 8)).substr(0, size);
-    std::vector<uint32_t> want;
-    for (uint32_t id = 0; id < literals.size(); ++id) {
-      if (text.find(literals[id]) != std::string_view::npos) want.push_back(id);
-    }
+    const std::string_view text =
+        arena.Copy(size % 10 == 4 ? std::string(size + 8, 'a') : word(size + 8)).substr(0, size);
     index.Search(text, found);
-    EXPECT_EQ(found, want) << text;
+    for (const std::string& literal : literals) {
+      EXPECT_EQ(std::ranges::count(found, LiteralFinder::KeyOf(literal)),
+                text.find(literal) == std::string_view::npos ? 0 : 1)
+          << literal << " in " << text;
+    }
   }
 }
 
