@@ -25,4 +25,4 @@ weir_test(queries weir_queries sql_oracle)
 
 weir_test(flux weir_flux)
 
-weir_test(engine weir_engine sql_oracle)
+weir_test(engine weir_engine sql_oracle random_filters)

@@ -1,8 +1,8 @@
 // Finds which of many literals a text contains, in time that does not grow with their number.
 //
 // A search tests the few bytes at each position of the text, its gram, against a Bloom filter of
-// the literals' starts. A hit gives the lengths of the literals that start so, and each is a hash
-// lookup.
+// the literals' starts. A hit gives the lengths of the literals that start so, and hence a few
+// pieces of the text that may be literals. The caller looks those up by their keys.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>

@@ -13,7 +13,10 @@ constexpr size_t kMaxTextBytes = 4096;
 }  // namespace
 
 Sample::Sample(const Terms& terms) {
-  for (const TermId term : terms.shared()) terms_[term].can_fail = !terms[term].is_column;
+  for (const TermId term : terms.shared()) {
+    // The address narrows a test of a network. Its family and prefix length only confirm.
+    if (terms.keying(term) != Keying::kAddressForm) terms_[term].can_fail = !terms[term].is_column;
+  }
 }
 
 void Sample::Add(const Terms& terms, const Batch& batch) {

@@ -33,7 +33,7 @@ class PartExplainer {
 
   std::string_view IndexKind(Access access, TermId term) const {
     const Keying keying = terms_.keying(term);
-    if (keying == Keying::kAddressForm) return "prefix lengths";
+
     if (keying == Keying::kAddressHigh || keying == Keying::kAddressLow) return "networks";
     if (access == Access::kLiterals) return "literals";
     return access == Access::kHash ? "hash" : "ranges";
