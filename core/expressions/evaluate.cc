@@ -9,6 +9,31 @@
 namespace weir {
 namespace {
 
+// Each node of an expression makes a vector. Past this many values in all, they are freed as soon
+// as the result is known;
+constexpr size_t kMaxValuesKept = size_t{1} << 15;
+// and past this many, the rows are taken a few at a time.
+constexpr size_t kMaxValuesAtOnce = size_t{1} << 21;
+
+Vector EvaluateNode(const Expr& expr, const Frame& frame, Arena& arena);
+
+RowIndexes Pick(RowIndexes all, RowIndexes inputs, Arena& arena) {
+  auto* picked = arena.Allocate<uint32_t>(inputs.size());
+  std::ranges::transform(inputs, picked, [all](uint32_t input) { return all[input]; });
+  return {picked, inputs.size()};
+}
+
+// Evaluates `expr` for some of a frame's inputs, given in ascending order.
+Vector EvaluatePart(const Expr& expr, const Frame& frame, RowIndexes inputs, Arena& arena) {
+  if (inputs.size() == frame.size) return EvaluateNode(expr, frame, arena);
+  Frame part = frame;
+  part.size = inputs.size();
+  part.rows = frame.rows.empty() ? inputs : Pick(frame.rows, inputs, arena);
+  if (frame.parameter_rows.size() > 1)
+    part.parameter_rows = Pick(frame.parameter_rows, inputs, arena);
+  return EvaluateNode(expr, part, arena);
+}
+
 // The inputs of a frame that a conditional expression has not yet settled.
 class Pending {
  public:
@@ -20,14 +45,8 @@ class Pending {
   bool empty() const { return inputs_.empty(); }
   RowIndexes inputs() const { return inputs_; }
 
-  // Evaluates `expr` for some of the inputs, given in ascending order.
   Vector Evaluate(const Expr& expr, RowIndexes inputs) const {
-    if (inputs.size() == frame_.size) return weir::Evaluate(expr, frame_, arena_);
-    Frame part = frame_;
-    part.size = inputs.size();
-    part.rows = frame_.rows.empty() ? inputs : Pick(frame_.rows, inputs);
-    if (frame_.parameter_rows.size() > 1) part.parameter_rows = Pick(frame_.parameter_rows, inputs);
-    return weir::Evaluate(expr, part, arena_);
+    return EvaluatePart(expr, frame_, inputs, arena_);
   }
 
   // Keeps the inputs for which keep(position among the pending, input) holds.
@@ -43,12 +62,6 @@ class Pending {
   }
 
  private:
-  RowIndexes Pick(RowIndexes all, RowIndexes inputs) const {
-    auto* picked = arena_.Allocate<uint32_t>(inputs.size());
-    std::ranges::transform(inputs, picked, [all](uint32_t input) { return all[input]; });
-    return {picked, inputs.size()};
-  }
-
   const Frame& frame_;
   Arena& arena_;
   std::span<uint32_t> inputs_;
@@ -74,7 +87,7 @@ Vector Filled(bool value, uint32_t size, Arena& arena) {
 Vector EvaluateCall(const Expr& expr, const Frame& frame, Arena& arena) {
   absl::InlinedVector<Vector, 4> arguments;
   for (const ExprPtr& argument : expr.arguments)
-    arguments.push_back(Evaluate(*argument, frame, arena));
+    arguments.push_back(EvaluateNode(*argument, frame, arena));
   const bool constant = frame.size > 1 && std::ranges::all_of(arguments, &Vector::is_constant);
   Vector result = Vector::Allocate(expr.type, constant ? 1 : frame.size, arena);
   expr.function->kernel(arguments, result, arena);
@@ -135,8 +148,8 @@ Vector EvaluateCoalesce(const Expr& expr, const Frame& frame, Arena& arena) {
 // on.
 Vector EvaluateQuantifier(const Expr& expr, const Frame& frame, Arena& arena) {
   const bool decisive = expr.kind == Expr::Kind::kAny;
-  const Vector left = Evaluate(*expr.arguments[0], frame, arena);
-  const Vector arrays = Evaluate(*expr.arguments[1], frame, arena);
+  const Vector left = EvaluateNode(*expr.arguments[0], frame, arena);
+  const Vector arrays = EvaluateNode(*expr.arguments[1], frame, arena);
   Vector result = Filled(!decisive, frame.size, arena);
   Pending pending(frame, arena);
   pending.KeepIf([&](uint32_t, uint32_t input) {
@@ -167,9 +180,7 @@ Vector EvaluateQuantifier(const Expr& expr, const Frame& frame, Arena& arena) {
   }
 }
 
-}  // namespace
-
-Vector Evaluate(const Expr& expr, const Frame& frame, Arena& arena) {
+Vector EvaluateNode(const Expr& expr, const Frame& frame, Arena& arena) {
   switch (expr.kind) {
     case Expr::Kind::kColumn: {
       const Vector& column = frame.columns[expr.index];
@@ -196,6 +207,32 @@ Vector Evaluate(const Expr& expr, const Frame& frame, Arena& arena) {
       break;
   }
   return Vector::Constant(expr.type, expr.value.datum(), frame.size, arena);
+}
+
+Vector EvaluateLarge(const Expr& expr, const Frame& frame, Arena& arena) {
+  const size_t at_once = std::max<size_t>(kMaxValuesAtOnce / expr.nodes, 1);
+  Vector result = Vector::Allocate(expr.type, frame.size, arena);
+  Arena scratch;
+  for (RowIndexes rest = Pending(frame, arena).inputs(); !rest.empty(); scratch.Reset()) {
+    const RowIndexes inputs = rest.first(std::min(at_once, rest.size()));
+    rest = rest.subspan(inputs.size());
+    const Vector part = EvaluatePart(expr, frame, inputs, scratch);
+    for (uint32_t i = 0; i < inputs.size(); ++i) {
+      if (part.state(i) == RowState::kValue) {
+        result.Set(inputs[i], part.GetDatum(i).CopyTo(arena));
+      } else {
+        result.SetState(inputs[i], part.state(i));
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Vector Evaluate(const Expr& expr, const Frame& frame, Arena& arena) {
+  const bool large = frame.size > 1 && size_t{expr.nodes} * frame.size > kMaxValuesKept;
+  return large ? EvaluateLarge(expr, frame, arena) : EvaluateNode(expr, frame, arena);
 }
 
 }  // namespace weir

@@ -15,6 +15,8 @@
 namespace weir {
 namespace {
 
+constexpr size_t kUsualNodesPerToken = 8;
+
 // The text that PostgreSQL is given: the tokens with a space after each, so that it cannot divide
 // them otherwise than we did.
 class Source {
@@ -110,6 +112,20 @@ Error Diagnose(std::string_view prefix, const Tokens& tokens, TokenIndex failed,
   return error;
 }
 
+// Only `document` outlives the call: the JSON is many times as long as the statement.
+simdjson::dom::element ParseInto(simdjson::dom::document& document, std::string_view prefix,
+                                 const Tokens& tokens, const Source& source) {
+  const Parsed parsed(source.text());
+  if (const PgQueryError* error = parsed.error()) {
+    throw Diagnose(prefix, tokens, source.TokenAtCharacter(error->cursorpos), error->message);
+  }
+  // Each level of the JSON takes two bytes at least.
+  const std::string_view json = parsed.json();
+  simdjson::dom::parser parser;
+  if (parser.allocate(json.size(), json.size() / 2) != simdjson::SUCCESS) throw std::bad_alloc();
+  return parser.parse_into_document(document, json.data(), json.size());
+}
+
 void Flatten(std::string_view key, simdjson::dom::element value, const Source& source,
              std::vector<Node>& nodes) {
   using Type = simdjson::dom::element_type;
@@ -196,22 +212,15 @@ TokenIndex Node::FirstToken() const {
 ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens) {
   CheckNesting(tokens);
   const Source source(prefix, tokens);
-  const Parsed parsed(source.text());
-  if (const PgQueryError* error = parsed.error()) {
-    throw Diagnose(prefix, tokens, source.TokenAtCharacter(error->cursorpos), error->message);
-  }
-
-  // Each level of the JSON takes two bytes at least, and each node ten or so.
-  const std::string_view json = parsed.json();
-  auto parser = std::make_shared<simdjson::dom::parser>();
-  if (parser->allocate(json.size(), json.size() / 2) != simdjson::SUCCESS) throw std::bad_alloc();
+  auto document = std::make_shared<simdjson::dom::document>();
   const auto [type, contents] =
-      *simdjson::dom::object(parser->parse(json.data(), json.size()).at_pointer("/stmts/0/stmt"))
+      *simdjson::dom::object(
+           ParseInto(*document, prefix, tokens, source).at_pointer("/stmts/0/stmt"))
            .begin();
-  nodes_.reserve(json.size() / 10);
+  nodes_.reserve(tokens.size() * kUsualNodesPerToken);
   Flatten(type, contents, source, nodes_);
   nodes_.front().read = true;
-  strings_ = std::move(parser);
+  strings_ = std::move(document);
 }
 
 }  // namespace weir
