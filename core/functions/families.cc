@@ -12,6 +12,7 @@ const Registry& Registry::Builtin() {
     AddNumericMathFunctions(registry);
     AddStringFunctions(registry);
     AddFormattingFunctions(registry);
+    AddNumberTextFunctions(registry);
     AddPatternFunctions(registry);
     AddRegexFunctions(registry);
     AddInetFunctions(registry);

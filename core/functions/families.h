@@ -12,6 +12,7 @@ void AddFloatMathFunctions(Registry& registry);
 void AddNumericMathFunctions(Registry& registry);
 void AddStringFunctions(Registry& registry);
 void AddFormattingFunctions(Registry& registry);
+void AddNumberTextFunctions(Registry& registry);
 void AddPatternFunctions(Registry& registry);
 void AddRegexFunctions(Registry& registry);
 void AddInetFunctions(Registry& registry);

@@ -128,13 +128,20 @@ ExprPtr ExpressionBinder::BindFunction(const syntax::Expr& call) {
   } else if (overloads.front()->doc.internal && call.qualifier.empty()) {
     throw Error(sqlstate::kUndefinedFunction, fmt::format("function {} does not exist", call.name));
   }
-  const Operands arguments =
+  Operands arguments =
       call.name == "make_interval" ? BindIntervalParts(call) : BindAll(call.arguments);
   // The name of a type casts to it: date(ts).
   if (overloads.empty() && arguments.size() == 1) {
     if (const std::optional<TypeId> type = FindType(call.name)) {
       return builder_.Cast(arguments[0], *type, CastContext::kExplicit);
     }
+  }
+  // PostgreSQL rounds only a numeric to places, but a fraction inferred from a file is a float. As
+  // an overload, this would capture the integers too.
+  if ((call.name == "round" || call.name == "trunc") && arguments.size() == 2 &&
+      (arguments[0].type.id == TypeId::kFloat32 || arguments[0].type.id == TypeId::kFloat64)) {
+    arguments[0] = Operand::Of(
+        builder_.Cast(arguments[0], TypeId::kNumeric, CastContext::kExplicit), arguments[0].token);
   }
   return builder_.Call(call.name, arguments, call.token);
 }

@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/functions/registry.h"
+#include "queries/bind/advice.h"
 #include "queries/bind/type_rules.h"
 
 namespace weir {
@@ -162,20 +163,18 @@ std::string Describe(const Function& function) {
   return Describe(function.doc.name, types);
 }
 
-std::string HintAfterMismatch(std::string_view name) {
+std::string HintAfterMismatch(std::string_view name, Types arguments) {
   const Registry& registry = Registry::Builtin();
   const std::span<const Function* const> overloads = registry.Overloads(name);
-  if (name == "==") return "equality is written =";
-  if (IsOperator(name)) {
-    return overloads.empty() ? "docs/functions.md lists the operators"
-                             : "cast one side, as in x::text or x::numeric";
-  }
+  if (IsOperator(name)) return AdviseOnOperator(name, arguments);
   if (overloads.empty()) {
+    if (std::string advice = AdviseOnFunction(name); !advice.empty()) return advice;
     std::vector<std::string_view> names;
     for (const Function& function : registry.functions()) {
       if (!function.doc.internal) names.push_back(function.doc.name);
     }
-    return DidYouMean(name, names);
+    const std::string guess = DidYouMean(name, names);
+    return guess.empty() ? "docs/functions.md lists the functions" : guess;
   }
   std::vector<std::string> forms;
   for (const Function* function : overloads) forms.push_back(Describe(*function));
@@ -190,7 +189,7 @@ Error Failure(std::string_view name, Types arguments, bool ambiguous) {
   return Error(ambiguous ? sqlstate::kAmbiguousFunction : sqlstate::kUndefinedFunction,
                IsOperator(name) ? fmt::format("operator {}: {}", problem, call)
                                 : fmt::format("function {} {}", call, problem))
-      .Hint(HintAfterMismatch(name));
+      .Hint(HintAfterMismatch(name, arguments));
 }
 
 Signature Choose(std::string_view name, Types written) {

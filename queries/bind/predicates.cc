@@ -20,8 +20,12 @@ ExprPtr NegateIf(bool negated, ExprPtr condition) {
   return negated ? MakeNot(std::move(condition)) : condition;
 }
 
-// LIKE, ILIKE and the regular expression operators, and their negations.
-bool MatchesPattern(std::string_view op) { return op.starts_with('~') || op.starts_with("!~"); }
+// For an operator that matches a pattern, a prefix or a network, the type of what it matches.
+std::optional<TypeId> PatternType(std::string_view op) {
+  if (op.starts_with('~') || op.starts_with("!~") || op == "^@") return TypeId::kText;
+  if (op.starts_with("<<")) return TypeId::kInet;
+  return std::nullopt;
+}
 
 // The elements of an array, if they are known before any row is.
 std::optional<ExprList> ListElements(const Expr& array) {
@@ -145,13 +149,15 @@ ExprPtr ExpressionBinder::BindQuantified(const syntax::Expr& test) {
     throw Error(sqlstate::kTypeMismatch,
                 fmt::format("ANY and ALL need an array, not {}", ToString(array.type)))
         .At(PlaceOf(test.arguments[1]))
-        .Hint("write ARRAY[a, b], or use IN (a, b)");
+        .Hint(array.type.id == TypeId::kJsonb
+                  ? "to search a JSON array, write tags ? 'a' or ids @> '7'"
+                  : "write ARRAY[a, b], or use IN (a, b)");
   }
   const bool any = test.kind == Syntax::kAny;
   // Each pattern is then compiled once, and can be indexed.
-  if (MatchesPattern(test.name)) {
-    const Type texts = Type::ArrayOf(TypeId::kText);
-    const ExprPtr list = array.type.id == TypeId::kArray ? array.expr : builder_.Cast(array, texts);
+  if (const std::optional<TypeId> type = PatternType(test.name)) {
+    const ExprPtr list =
+        array.type.id == TypeId::kArray ? array.expr : builder_.Cast(array, Type::ArrayOf(*type));
     if (const std::optional<ExprList> patterns = ListElements(*list)) {
       builder_.Spend(patterns->size(), test.token);
       ExprList terms;

@@ -45,6 +45,11 @@ std::string HintForColumn(const Scope& scope, const syntax::Expr& column, const 
     }
     names.emplace_back(scope.Name(i));
   }
+  if (std::ranges::any_of(scope.targets, [&](const syntax::Target& target) {
+        return target.alias == column.name && target.value.token != column.token;
+      })) {
+    return "a name given with AS is known only outside its SELECT; repeat the expression";
+  }
   if (std::string hint = DidYouMean(column.name, names); !hint.empty()) return hint;
   if (tokens.kind(column.token) == Token::Kind::kQuotedName) {
     return "double quotes make a name; a string takes single quotes";

@@ -33,6 +33,7 @@ struct Scope {
   std::span<const std::string> names;  // Of all the values, or of a stream's first columns.
   bool ignores_case = false;
   const Scope* outer = nullptr;
+  std::span<const syntax::Target> targets;  // The select list, for hints.
 };
 
 }  // namespace weir

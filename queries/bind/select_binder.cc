@@ -100,7 +100,7 @@ SelectBinder::Relation SelectBinder::BindRelation(const syntax::Select& select,
 SelectBinder::Relation SelectBinder::BindBody(const syntax::SimpleSelect& select,
                                               const Scope* outer) {
   Relation relation;
-  Scope scope{.outer = outer};
+  Scope scope{.outer = outer, .targets = select.targets};
   if (!select.from) {
     BindBranch(select, {}, scope, relation);
     return relation;

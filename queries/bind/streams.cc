@@ -26,7 +26,11 @@ void RefuseGeneratedInputs(const Expr& expr, const Schema& schema, Place place) 
 }  // namespace
 
 const StreamDefinition& FindStream(StreamNames& streams, std::string_view name, Place place) {
-  if (const StreamDefinition* stream = streams.Find(name)) return *stream;
+  try {
+    if (const StreamDefinition* stream = streams.Find(name)) return *stream;
+  } catch (const Error& error) {
+    throw error.At(place);
+  }
   const std::string hint = DidYouMean(name, streams.List());
   throw Error(sqlstate::kUndefinedRelation, fmt::format("stream \"{}\" does not exist", name))
       .At(place)

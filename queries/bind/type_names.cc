@@ -40,7 +40,7 @@ constexpr Substitute kSubstitutes[] = {
     {"string", "text"},
     {"xml", "text"},
     {"bytea", "text"},
-    {"time", "interval or timestamp"},
+    {"time", "interval; the time of day is ts - date_trunc('day', ts)"},
     {"timetz", "timestamptz"},
     {"datetime", "timestamp or timestamptz"},
     {"money", "numeric"},

@@ -157,9 +157,13 @@ std::optional<Error> RefuseFunction(std::string_view name, Place place) {
   if (IsAmong(name, {"random", "gen_random_uuid"})) {
     return Unsupported(fmt::format("{}()", name), place, "a result may depend only on the row");
   }
+  if (name == "regexp_matches") {
+    return Unsupported("regexp_matches(), which returns several rows,", place,
+                       "test with text ~ 'pattern', or take the first match with regexp_match()");
+  }
   if (IsAmong(name, {"unnest", "generate_series", "jsonb_array_elements", "jsonb_each",
                      "jsonb_array_elements_text", "jsonb_each_text", "jsonb_object_keys",
-                     "regexp_matches", "regexp_split_to_table", "string_to_table"})) {
+                     "regexp_split_to_table", "string_to_table"})) {
     return Unsupported(fmt::format("{}(), which returns several rows,", name), place, kRowByRow);
   }
   return std::nullopt;

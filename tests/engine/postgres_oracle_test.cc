@@ -29,7 +29,8 @@ bool IsStricter(std::string_view sql, RowState state) {
       {"to_char", kInvalidDatetime},        {"width_bucket", kOverflow},
       {"timezone", kUnknownZone},           {"make_timestamptz", kUnknownZone},
       {"date_trunc", kUnknownZone},         {"to_date", kInvalidTimeFormat},
-      {"to_timestamp", kInvalidTimeFormat}, {"array_position", kInvalidArgument}};
+      {"to_timestamp", kInvalidTimeFormat}, {"array_position", kInvalidArgument},
+      {"to_char", kInvalidArgument}};
   for (const auto& [name, error] : kCalls) {
     if (state == error && sql.starts_with(fmt::format("\"{}\"", name))) return true;
   }
@@ -180,6 +181,25 @@ TEST(PostgresOracle, AgreesOnEveryDocumentedExample) {
     if (function.doc.example.empty() || !examples.insert(function.doc.example).second) continue;
     EXPECT_FALSE(comparison.Check({std::string(function.doc.example)}).empty())
         << function.doc.example;
+  }
+}
+
+TEST(PostgresOracle, AgreesOnTemplatesOfNumbers) {
+  if (!PostgresServer::IsInstalled()) GTEST_SKIP() << PostgresServer::kNotInstalled;
+  PostgresServer postgres;
+  const std::vector<TextRow> rows = RandomSql(0).Rows(1);
+  Comparison comparison(postgres, rows);
+  for (const Text number :
+       {"0", "-0.001", "0.5", "-0.25", "2.675", "-12", "999.995", "1234567.5"}) {
+    for (const Text type : {"integer", "numeric", "real", "float8"}) {
+      for (const Text form : {"9", "000", "9.9", "0.00", "909.909", "$9,999,999.99", "9G000D00"}) {
+        for (const Text trim : {"", "FM"}) {
+          const std::string sql =
+              fmt::format("to_char(({})::{}, '{}{}')", number, type, trim, form);
+          EXPECT_FALSE(comparison.Check({sql}).empty()) << sql;
+        }
+      }
+    }
   }
 }
 

@@ -158,8 +158,12 @@ SqlExpression RandomSql::Call(const Function& function, Type element, int depth)
     Type type = slot.type;
     if (slot.kind == Slot::Kind::kElement) type = element;
     if (slot.kind == Slot::Kind::kArray) type = Type::ArrayOf(element);
-    call.operands.push_back(slot.kind == Slot::Kind::kAny ? Expression(AnyType(), depth - 1)
-                                                          : Argument(function, type, depth));
+    // Computed flags might come out as b or e, which choose dialects that Weir lacks.
+    const bool may_be_flags =
+        function.doc.name.starts_with("regexp_") && i >= 2 && type.id == kText;
+    call.operands.push_back(slot.kind == Slot::Kind::kAny
+                                ? Expression(AnyType(), depth - 1)
+                                : Argument(function, type, may_be_flags ? 0 : depth));
     texts.push_back(call.operands.back().text);
   }
   const std::string_view name = function.doc.name;

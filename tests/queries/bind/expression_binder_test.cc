@@ -74,6 +74,9 @@ TEST_F(Expressions, FiltersTakeTheFormsThatAreIndexed) {
            {"i < ALL ('{1}')", "(<all i {1})"},
            {"t = ANY (ta)", "(=any t ta)"},
            {"t LIKE ANY (ARRAY['a%', 'b%'])", "(or (~~ t a%) (~~ t b%))"},
+           {"t ^@ ANY ('{a,b}')", "(or (^@ t a) (^@ t b))"},
+           {"t::inet << ANY ('{10.0.0.0/8,::/1}')",
+            "(or (<< (inet t) 10.0.0.0/8) (<< (inet t) ::/1))"},
            {"t !~ ALL ('{a,b}')", "(and (!~ t a) (!~ t b))"},
            {"t IS NOT NULL", "(not (is null t))"},
            {"i IS NOT DISTINCT FROM 1", "(not (is distinct from i 1))"},
@@ -96,6 +99,9 @@ TEST_F(Expressions, Values) {
            {"1 NOT IN (2, NULL)", "NULL"},
            {"0.1::real IN (0.1, 0.2)", "t"},
            {"0.1::real = 0.1", "f"},
+           {"round(2.345::float8, 2)", "2.35"},
+           {"round(9007199254740993, 0)", "9007199254740993"},
+           {"to_char(0.5, '990.0%')", "   0.5%"},
            {"ARRAY[NULL IS TRUE, NULL IS NOT TRUE, NULL IS FALSE, NULL IS NOT FALSE]", "{f,t,f,t}"},
            {"ARRAY[false IS TRUE, false IS FALSE, false IS UNKNOWN, NULL IS UNKNOWN]", "{f,t,f,t}"},
            {"ARRAY[(1, NULL) IS NULL, (1, NULL) IS NOT NULL, (1, NULL) <> (2, 2)]", "{f,f,t}"},
@@ -142,6 +148,24 @@ TEST_F(Expressions, Errors) {
     EXPECT_EQ(Refusal(std::string("SELECT 1 FROM s WHERE ") + condition), refusal) << condition;
   }
   EXPECT_EQ(ErrorOf("SELECT lenght('a')").hint(), "did you mean \"length\"?");
+}
+
+TEST_F(Expressions, HintsSayWhatToWriteInstead) {
+  for (const auto& [expression, advice] : Cases{
+           {"ifnull(t, '')", "coalesce"},
+           {"hour(tz)", "extract"},
+           {"frobnicate(t)", "docs/functions.md"},
+           {"t << '10.0.0.0/8'", "::inet"},
+           {"j->'a' > 1", "->>"},
+           {"i LIKE '1%'", "::text"},
+           {"i!=-1", "space"},
+           {"'a' = ANY (j)", "? 'a'"},
+           {"i * 2 AS twice, twice + 1", "given with AS"},
+           {"tz::time", "date_trunc"},
+       }) {
+    const std::string hint = ErrorOf(std::string("SELECT ") + expression + " FROM s").hint();
+    EXPECT_NE(hint.find(advice), std::string::npos) << expression << ": " << hint;
+  }
 }
 
 }  // namespace
