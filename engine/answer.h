@@ -1,6 +1,7 @@
 // Rows that a statement gives at once: a plan, or those of a SELECT that reads no stream.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,10 @@ class Answer {
   // Views this answer.
   ResultBatch results() const;
 
+  // Whether its query has since been dropped or replaced.
+  bool withdrawn() const { return *withdrawn_; }
+  const std::shared_ptr<bool>& withdrawn_flag() const { return withdrawn_; }
+
  private:
   Answer(std::string query, std::vector<std::string> column_names)
       : query_(std::move(query)), column_names_(std::move(column_names)) {}
@@ -29,6 +34,7 @@ class Answer {
   std::vector<std::string> column_names_;
   Batch rows_;
   Arena arena_;
+  std::shared_ptr<bool> withdrawn_ = std::make_shared<bool>(false);
 };
 
 }  // namespace weir

@@ -33,6 +33,11 @@ std::optional<Answer> Statements::Execute(std::string_view statement) {
 
 const StreamDefinition* Statements::Find(std::string_view name) {
   const Stream* stream = catalog_.FindStream(name);
+  if (stream == nullptr && Exists(ObjectKind::kQuery, name)) {
+    throw Error(sqlstate::kNotSupported,
+                fmt::format("\"{}\" is a query, and reading a query is not supported", name))
+        .Hint("repeat its SELECT in a WITH item");
+  }
   if (stream == nullptr) stream = sources_.InferStream(name);
   return stream == nullptr ? nullptr : &stream->definition;
 }
@@ -102,7 +107,8 @@ std::optional<Answer> Statements::Apply(SelectPlan& select) {
 
 std::optional<Answer> Statements::Register(std::string name, const SelectPlan& select) {
   std::optional<Answer> answer = Answer::OfConstantRows(name, select);
-  if (const Query* replaced = catalog_.FindQuery(name)) catalog_.DropQuery(*replaced);
+  if (const Query* replaced = catalog_.FindQuery(name)) DropQuery(*replaced);
+  if (answer) answers_[name] = answer->withdrawn_flag();
   catalog_.AddQuery(std::move(name), select);
   return answer;
 }
@@ -132,7 +138,7 @@ std::optional<Answer> Statements::Apply(Drop& drop) {
     if (!Exists(drop.kind, name.text)) continue;
     switch (drop.kind) {
       case ObjectKind::kQuery:
-        catalog_.DropQuery(*catalog_.FindQuery(name.text));
+        DropQuery(*catalog_.FindQuery(name.text));
         break;
       case ObjectKind::kSource:
         sources_.Drop(name.text);
@@ -145,8 +151,13 @@ std::optional<Answer> Statements::Apply(Drop& drop) {
   return std::nullopt;
 }
 
+void Statements::DropQuery(const Query& query) {
+  if (const auto answer = answers_.extract(query.name)) *answer.mapped() = true;
+  catalog_.DropQuery(query);
+}
+
 void Statements::DropStream(const Stream& stream) {
-  for (const Query* query : catalog_.QueriesOn(stream)) catalog_.DropQuery(*query);
+  for (const Query* query : catalog_.QueriesOn(stream)) DropQuery(*query);
   sources_.DropAllOf(stream);
   before_drop_(stream);
   catalog_.DropStream(stream);

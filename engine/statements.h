@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +43,7 @@ class Statements : private StreamNames {
   bool Exists(ObjectKind kind, std::string_view name);
   void RequireExists(ObjectKind kind, const Name& name);
   void RequireUnread(const Name& stream_name);
+  void DropQuery(const Query& query);
   void DropStream(const Stream& stream);
 
   Catalog& catalog_;
@@ -48,6 +51,8 @@ class Statements : private StreamNames {
   Feeds& feeds_;
   std::function<void(const Stream&)> before_drop_;
   Planner planner_;
+  // The flags that withdraw the constant rows of queries, by their names.
+  std::map<std::string, std::shared_ptr<bool>> answers_;
   size_t bare_selects_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <utility>
 
@@ -55,6 +56,18 @@ void AddOverrides(const std::vector<std::string>& overrides, Settings& settings)
   }
 }
 
+void RefuseStatsOverInput(const RunArguments& arguments) {
+  if (!arguments.stats_path) return;
+  std::vector<std::string> read = arguments.script_paths;
+  for (const auto& [stream, paths] : arguments.settings.inputs)
+    read.insert(read.end(), paths.begin(), paths.end());
+  for (const std::string& path : read) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(path, *arguments.stats_path, absent))
+      throw CLI::ValidationError("--stats", "it would overwrite " + path + ", which the run reads");
+  }
+}
+
 }  // namespace
 
 std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
@@ -72,7 +85,7 @@ std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
       "Weir runs up to a million standing SQL queries in one pass over files and Kafka topics.",
       "weir");
   app.set_version_flag("--version", "weir " WEIR_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   app.footer("Example:\n  weir run -e \"SELECT id FROM t WHERE price > 90\" --input t=trades.csv");
   CLI::App& run =
       *app.add_subcommand("run", "Execute scripts, feed them their input, and print the results");
@@ -101,10 +114,12 @@ std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    if (!run.parsed()) throw CLI::RequiredError("The command run");
     if (arguments.script_paths.empty() && arguments.script_texts.empty())
       throw CLI::RequiredError("A script or -e SQL");
     AddInputs(inputs, arguments.settings);
     AddOverrides(overrides, arguments.settings);
+    RefuseStatsOverInput(arguments);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::kClean : ExitStatus::kBadUsage;
   }

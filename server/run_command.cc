@@ -65,6 +65,11 @@ ExitStatus RunCommand::Run() {
   const Engine::Status status = engine_.status();
   if (engine_.stopped())
     terminal_.Say(fmt::format("interrupted after {} rows", WithCommas(status.report.events)));
+  // A table has no header until it has a row, and silence would leave its reader guessing.
+  if (succeeded && arguments_.output == OutputFormat::kTable && status.queries > 0 &&
+      status.report.results == 0 && answers_.empty()) {
+    terminal_.Say(fmt::format("no results from {} rows", WithCommas(status.report.events)));
+  }
   const std::string trouble = DescribeTrouble(status.report);
   if (!trouble.empty()) terminal_.Say(trouble);
   succeeded &= Attempt([&] {
@@ -106,6 +111,7 @@ void RunCommand::ExecuteScripts() {
     std::istringstream stream(text);
     ExecuteScript("-e", stream);
   }
+  std::erase_if(answers_, [](const Answer& answer) { return answer.withdrawn(); });
   CheckMemory();
 }
 

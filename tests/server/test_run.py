@@ -164,6 +164,49 @@ def test_several_inputs_feed_one_undeclared_stream(tmp_path):
     assert done.stdout == "m\n2\n3\n"
 
 
+def test_constant_rows_go_with_their_query():
+    done = run(
+        "CREATE QUERY a AS SELECT 1 AS n; CREATE QUERY b AS SELECT 2 AS n;"
+        "DROP QUERY a; CREATE OR REPLACE QUERY b AS SELECT 3 AS n",
+        "--output=csv",
+    )
+    assert done.stdout == "n\n3\n"
+
+
+def test_a_query_in_from_is_refused_as_such():
+    done = run(STREAM + "CREATE QUERY a AS SELECT n FROM s;\nSELECT * FROM a")
+    assert done.stderr.startswith('error 0A000 at -e:2:15: "a" is a query')
+
+
+def test_an_empty_table_says_so():
+    done = run(STREAM + "SELECT n FROM s WHERE n > 5", "--output=table", rows=lines({}, {"n": 1}))
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "no results from 2 rows\n")
+
+
+def test_stats_never_overwrite_an_input(tmp_path):
+    path = tmp_path / "s.csv"
+    path.write_text("n\n1\n")
+    done = run("SELECT n FROM s", f"--input=s={path}", f"--stats={tmp_path}/./s.csv")
+    assert (done.returncode, path.read_text()) == (2, "n\n1\n")
+
+
+def test_a_large_expression_does_not_take_memory_for_each_term_and_row(tmp_path):
+    stats, rows = tmp_path / "stats.json", tmp_path / "s.jsonl"
+    rows.write_text(lines(*({"n": n} for n in range(1000))))
+    doublings = "".join(f", a{i + 1} AS (SELECT n + n AS n FROM a{i})" for i in range(14))
+    done = run(
+        f"{STREAM} WITH a0 AS (SELECT n FROM s){doublings}"
+        " SELECT 'x' || (n / (n <> 0)::int) AS m FROM a14",
+        f"--input=s={rows}",
+        f"--stats={stats}",
+        "--output=csv",
+    )
+    assert done.stdout.split() == ["m", *(f"x{n << 14}" for n in range(1, 1000))]
+    figures = json.loads(stats.read_text())
+    assert figures["query_errors"] == 1
+    assert figures["peak_rss_bytes"] < 200 << 20
+
+
 def test_a_full_disk_is_a_failure():
     with open("/dev/full", "w") as full:
         done = subprocess.run([WEIR, "run", "-e", "SELECT 1"], stdout=full, stderr=subprocess.PIPE)
