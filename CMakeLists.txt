@@ -9,6 +9,16 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 # g++ 12 raises these on correct uses of std::string and std::optional (GCC bugs 105329, 80635).
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 
+# A fused multiply and add would round otherwise than PostgreSQL does.
+add_compile_options(-ffp-contract=off)
+
+include(CheckCXXSourceRuns)
+check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"x86-64-v3\"); }" HOST_HAS_AVX2)
+option(WEIR_AVX2 "Use AVX2 and BMI2, which the machine that runs Weir must then have" ${HOST_HAS_AVX2})
+if(WEIR_AVX2)
+  add_compile_options(-march=x86-64-v3)
+endif()
+
 option(BUILD_TESTING "Build the tests" OFF)
 option(WEIR_MIMALLOC "Allocate with mimalloc; sanitizers need their own allocator" ON)
 

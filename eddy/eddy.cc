@@ -13,6 +13,14 @@ constexpr size_t kCandidatesAtOnce = 4096;
 // A candidate that the router discards costs as much as this many that the sieve does.
 constexpr uint64_t kSiftedPerMiss = 16;
 
+constexpr ptrdiff_t kRunsAhead = 12;
+
+// The processor foresees the rest of a longer list by itself.
+void Prefetch(const Candidates::Run& run) {
+  for (const uint32_t posting : {0U, 5U, 10U, 15U})
+    __builtin_prefetch(run.postings + std::min(posting, run.count - 1));
+}
+
 template <typename T>
 void SortByRow(const std::vector<T>& from, uint32_t rows, std::vector<uint32_t>& starts,
                std::vector<T>& to) {
@@ -44,6 +52,7 @@ uint64_t Eddy::Route(const Batch& batch, Output output) {
     lineage_.Reset(live.size());
     for (size_t count = 0; row < batch.size && count < kCandidatesAtOnce; ++row) {
       for (; run != candidates_.runs.end() && run->row == row; ++run) {
+        if (candidates_.runs.end() - run > kRunsAhead) Prefetch(run[kRunsAhead]);
         const std::span<const QuerySlot> slots = Sift(*run);
         for (const QuerySlot slot : slots)
           lineage_.Set(row, BlockOf(slot), BitOf(slot) & live[BlockOf(slot)]);

@@ -33,6 +33,12 @@ struct LineageWord {
   uint64_t bits = 0;
 };
 
+inline size_t CountBits(std::span<const LineageWord> words) {
+  size_t count = 0;
+  for (const LineageWord& word : words) count += std::popcount(word.bits);
+  return count;
+}
+
 class Lineage {
  public:
   // Empties it, for slots in the first `blocks` blocks.
@@ -55,9 +61,14 @@ class Lineage {
   std::span<const LineageWord> words() const { return words_; }
 
  private:
+  void Order(std::span<LineageWord> row);
+
   std::vector<LineageWord> words_;
   // For each block, where its last word was put. Never cleared: Set checks what it finds there.
   std::vector<uint32_t> latest_word_;
+  // For ordering a row's words: a bit for each of its blocks, zero between uses, and their words.
+  std::vector<uint64_t> present_;
+  std::vector<uint64_t> bits_of_block_;
 };
 
 }  // namespace weir

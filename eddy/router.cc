@@ -1,8 +1,9 @@
 #include "eddy/router.h"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
-#include <limits>
+#include <tuple>
 
 namespace weir {
 namespace {
@@ -25,32 +26,20 @@ size_t Router::Route(Lineage& lineage, std::vector<RowFailure>& failures) {
   lineage_ = &lineage;
   failures_ = &failures;
   rejected_ = 0;
-  candidates_.clear();
+
   travellers_.clear();
   waiting_.resize(filters_.terms().operator_limit());
 
-  const std::span<const LineageWord> words = lineage.words();
-  for (uint32_t word = 0; word < words.size(); ++word) {
-    words[word].ForEachSlot(
-        [&](QuerySlot slot) { candidates_.push_back({nullptr, word, words[word].row, slot}); });
-  }
-  // A loop with no branches in it lets these loads, which miss the cache, overlap.
-  for (Candidate& candidate : candidates_) candidate.filter = &filters_.filter(candidate.slot);
+  ListCandidates();
   for (size_t i = 0; i < candidates_.size(); ++i) {
     if (i + kPrefetchDistance < candidates_.size()) {
       Prefetch(candidates_[i + kPrefetchDistance].filter, 0, kNodesAtStart);
       const FilterNode* nearer = candidates_[i + (kPrefetchDistance / 2)].filter;
       Prefetch(nearer, kNodesAtStart, std::min(nearer->size, kMaxNodesPrefetched));
     }
-    const Candidate& candidate = candidates_[i];
-    const FilterNode* first_routed = TestPlainClauses(candidate);
-    if (first_routed == nullptr) {
-      Reject(candidate);
-    } else if (first_routed != candidate.filter->end()) {
-      travellers_.push_back({candidate, first_routed});
-      Advance(travellers_.size() - 1);
-    }
+    Admit(candidates_[i]);
   }
+  for (uint32_t traveller = 0; traveller < travellers_.size(); ++traveller) Advance(traveller);
   while (!ready_.empty()) {
     const OperatorId op = ready_.top().second;
     ready_.pop();
@@ -59,19 +48,50 @@ size_t Router::Route(Lineage& lineage, std::vector<RowFailure>& failures) {
   return rejected_;
 }
 
-// Returns the end of the plain clauses, or null if one does not hold.
-inline const FilterNode* Router::TestPlainClauses(const Candidate& candidate) {
-  const FilterNode* clause = candidate.filter->first_child();
-  for (; clause != candidate.filter->end() && clause->is_plain; clause = clause->end()) {
-    bool holds = false;
-    for (const FilterNode* atom = clause->FirstAtom(); atom != nullptr;
-         atom = atom->NextAtom(holds)) {
-      const KeyColumn& keys = keys_.Get(atom->term);
-      holds = keys.states[candidate.row] == RowState::kValue && atom->Accepts(keys, candidate.row);
-    }
-    if (!holds) return nullptr;
+void Router::ListCandidates() {
+  const std::span<const LineageWord> words = lineage_->words();
+  candidates_.resize(CountBits(words));
+  auto next = candidates_.begin();
+  for (uint32_t word = 0; word < words.size(); ++word) {
+    words[word].ForEachSlot(
+        [&](QuerySlot slot) { *next++ = {nullptr, word, words[word].row, slot}; });
   }
-  return clause;
+  // A loop with no branches in it lets these loads, which miss the cache, overlap.
+  for (Candidate& candidate : candidates_) candidate.filter = &filters_.filter(candidate.slot);
+}
+
+[[gnu::always_inline]] inline void Router::Admit(const Candidate& candidate) {
+  const FilterNode* const end = candidate.filter->end();
+  const FilterNode* clause = candidate.filter->first_child();
+  for (; clause != end && clause->is_plain; clause = clause->end()) {
+    if (!*TestAtOnce(*clause, candidate.row)) return Reject(candidate);
+  }
+  const FilterNode* const first_routed = clause;
+  uint64_t pending = 0;
+  for (uint64_t bit = 1; clause != end; clause = clause->end(), bit <<= 1) {
+    const std::optional<bool> holds =
+        keys_.Find(clause->term) == nullptr ? std::nullopt : TestAtOnce(*clause, candidate.row);
+    if (holds == false) return Reject(candidate);
+    if (holds.has_value()) continue;
+    pending |= bit;
+    __builtin_prefetch(&filters_.terms()[clause->term]);
+    policy_.Prefetch(clause->term);
+  }
+  if (pending == 0) return;
+  travellers_.push_back({.candidate = candidate, .first_routed = first_routed, .pending = pending});
+}
+
+// Nothing if it meets a term that has yet to be computed, or an error. A plain clause meets
+// neither.
+[[gnu::always_inline]] inline std::optional<bool> Router::TestAtOnce(const FilterNode& clause,
+                                                                     uint32_t row) {
+  bool holds = false;
+  for (const FilterNode* atom = clause.FirstAtom(); atom != nullptr; atom = atom->NextAtom(holds)) {
+    const KeyColumn* keys = atom->is_plain ? &keys_.Get(atom->term) : keys_.Find(atom->term);
+    if (keys == nullptr || IsError(keys->states[row])) return std::nullopt;
+    holds = keys->states[row] == RowState::kValue && atom->Accepts(*keys, row);
+  }
+  return holds;
 }
 
 // Goes as far as known keys allow: to a verdict, or to the queue of an operator.
@@ -96,22 +116,20 @@ void Router::Advance(uint32_t index) {
 }
 
 bool Router::BeginNextClause(Traveller& traveller) const {
+  if (traveller.pending == 0) return false;
+  const bool has_choice = !std::has_single_bit(traveller.pending);
   const FilterNode* best = nullptr;
   uint64_t best_bit = 0;
-  float best_rank = std::numeric_limits<float>::infinity();
-  uint64_t bit = 1;
-  for (const FilterNode* clause = traveller.first_routed;
-       clause != traveller.candidate.filter->end(); clause = clause->end(), bit <<= 1) {
-    if ((traveller.done & bit) != 0) continue;
-    const float rank = policy_.Rank(clause->term, filters_.terms()[clause->term].op);
-    if (best == nullptr || rank < best_rank) {
-      best = clause;
-      best_bit = bit;
-      best_rank = rank;
-    }
+  float best_rank = 0;
+  const FilterNode* clause = traveller.first_routed;
+  for (uint64_t bit = 1; bit != 0 && bit <= traveller.pending; clause = clause->end(), bit <<= 1) {
+    if ((traveller.pending & bit) == 0) continue;
+    const float rank =
+        has_choice ? policy_.Rank(clause->term, filters_.terms()[clause->term].op) : 0;
+    if (best == nullptr || rank < best_rank)
+      std::tie(best, best_bit, best_rank) = std::tuple(clause, bit, rank);
   }
-  if (best == nullptr) return false;
-  traveller.done |= best_bit;
+  traveller.pending &= ~best_bit;
   traveller.clause = best;
   traveller.atom = best->FirstAtom();
   traveller.clause_error = RowState::kValue;

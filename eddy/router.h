@@ -1,9 +1,9 @@
 // Takes candidates through the clauses of their filters, and clears the lineage bits of those that
 // do not hold.
 //
-// Clauses on bare columns are tested on the spot. For the rest, a candidate picks the clause that
-// the policy ranks first and waits at the operator that computes it. An operator then serves all
-// who wait, whatever their rows and queries, in one vectorised call, and each moves on.
+// Clauses whose keys are at hand are tested on the spot. Of the rest, a candidate picks the one
+// that the policy ranks first and waits at the operator that computes it. An operator then serves
+// all who wait, whatever their rows and queries, in one vectorised call, and each moves on.
 #pragma once
 
 #include <cstdint>
@@ -42,13 +42,13 @@ class Router {
     uint32_t row;
     QuerySlot slot;
   };
-  // A candidate that has passed its plain clauses.
+  // A candidate that has clauses left for operators to compute.
   struct Traveller {
     Candidate candidate;
     const FilterNode* first_routed;
     const FilterNode* clause = nullptr;
     const FilterNode* atom = nullptr;  // To be tested next; null between clauses.
-    uint64_t done = 0;                 // A bit for each routed clause that has been begun.
+    uint64_t pending = 0;              // A bit for each routed clause that has yet to be begun.
     RowState clause_error = RowState::kValue;
     RowState error = RowState::kValue;
     // The clause did not hold, but an atom failed: it is being tried again with failures as true.
@@ -56,7 +56,9 @@ class Router {
   };
   using RankedOperator = std::pair<float, OperatorId>;
 
-  const FilterNode* TestPlainClauses(const Candidate& candidate);
+  void ListCandidates();
+  void Admit(const Candidate& candidate);
+  std::optional<bool> TestAtOnce(const FilterNode& clause, uint32_t row);
   void Advance(uint32_t traveller);
   bool BeginNextClause(Traveller& traveller) const;
   bool Test(Traveller& traveller, const KeyColumn& keys, uint32_t index);

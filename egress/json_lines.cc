@@ -22,7 +22,7 @@ class JsonLinesPrinter : public Printer {
   }
 
   void AppendStart(std::string_view query, std::string& out) const override {
-    out += R"({"query":)";
+    out += std::string_view(R"({"query":)");
     AppendJsonString(query, out);
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -46,6 +47,19 @@ void AppendEscape(char c, std::string& out) {
 }  // namespace
 
 void AppendJsonString(Text text, std::string& out) {
+  // Most strings are short and plain, and one append costs less than three.
+  if (std::array<char, 34> quoted; text.size() <= quoted.size() - 2) {
+    bool plain = true;
+    for (size_t i = 0; i < text.size(); ++i) {
+      quoted[i + 1] = text[i];
+      plain &= !NeedsEscape(text[i]);
+    }
+    if (plain) {
+      quoted[0] = quoted[text.size() + 1] = '"';
+      out.append(quoted.data(), text.size() + 2);
+      return;
+    }
+  }
   out += '"';
   for (size_t plain = PlainLength(text); plain < text.size(); plain = PlainLength(text)) {
     out += text.substr(0, plain);

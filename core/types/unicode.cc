@@ -31,13 +31,20 @@ template <char32_t (*kMap)(char32_t), char kFirst>
 Text MapCase(Text text, Arena& arena) {
   if (IsAscii(text)) {
     char* out = arena.Allocate<char>(text.size());
-    size_t i = 0;
-    for (uint64_t word = 0; i + sizeof word <= text.size(); i += sizeof word) {
+    const auto flip_word_at = [&](size_t i) {
+      uint64_t word = 0;
       std::memcpy(&word, text.data() + i, sizeof word);
       word = FlipLetters<kFirst>(word);
       std::memcpy(out + i, &word, sizeof word);
+    };
+    if (text.size() < sizeof(uint64_t)) {
+      std::ranges::transform(text, out,
+                             [](char c) { return static_cast<char>(FlipLetters<kFirst>(c)); });
+    } else {
+      const size_t last = text.size() - sizeof(uint64_t);
+      for (size_t i = 0; i < last; i += sizeof(uint64_t)) flip_word_at(i);
+      flip_word_at(last);
     }
-    for (; i < text.size(); ++i) out[i] = static_cast<char>(FlipLetters<kFirst>(text[i]));
     return {out, text.size()};
   }
   // At worst, a character of two bytes becomes one of three.

@@ -16,11 +16,14 @@ class BatchKeys {
 
   // Computes the term for every row, if that has not been done.
   const KeyColumn& Get(TermId term) {
-    const KeyColumn* keys = known_[term].keys;
+    const KeyColumn* keys = known_[term];
     return keys != nullptr ? *keys : Compute(term);
   }
 
-  // The same for a caller that needs one row. Null for as long as it is cheaper that the caller
+  // Null if that has not been done.
+  const KeyColumn* Find(TermId term) const { return is_known_[term] ? known_[term] : nullptr; }
+
+  // As Get, for a caller that needs one row. Null for as long as it is cheaper that the caller
   // computes only what it needs.
   const KeyColumn* Ask(TermId term);
 
@@ -28,16 +31,13 @@ class BatchKeys {
   const Batch& batch() const { return *batch_; }
 
  private:
-  struct Known {
-    const KeyColumn* keys = nullptr;
-    uint32_t times_asked = 0;
-  };
-
   const KeyColumn& Compute(TermId term);
 
   const Terms* terms_ = nullptr;
   const Batch* batch_ = nullptr;
-  std::vector<Known> known_;
+  std::vector<const KeyColumn*> known_;
+  std::vector<bool> is_known_;  // Stays in the cache, where a table of every term does not.
+  std::vector<uint32_t> times_asked_;
   std::vector<TermId> touched_;
   Arena arena_;
 };

@@ -35,6 +35,7 @@ void Normalize(KeyRanges& ranges);
 KeyRanges Complement(const KeyRanges& ranges);
 
 inline bool Contains(std::span<const KeyRange> ranges, Key key) {
+  if (ranges.size() == 1) return ranges[0].Contains(key);
   constexpr size_t kFew = 8;
   if (ranges.size() > kFew) {
     const auto range = std::ranges::lower_bound(ranges, key, {}, &KeyRange::high);

@@ -60,13 +60,14 @@ void Sample::CountLiterals(std::span<const FilterNode* const> filters) {
         literals_of[atom.term].push_back(atom.literal());
     });
   }
-  std::vector<Key> found;
+  std::vector<LiteralFinder::Hit> hits;
   for (const auto& [term, literals] : literals_of) {
     const LiteralFinder finder(literals);
     TermValues& values = terms_[term];
     for (const Text text : values.texts) {
-      finder.Search(text, found);
-      for (const Key key : found) ++values.rows_containing[key];
+      hits.clear();
+      finder.Search(text, hits);
+      for (const Key key : LiteralFinder::DistinctKeys(hits)) ++values.rows_containing[key];
     }
   }
 }

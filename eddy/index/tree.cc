@@ -7,33 +7,42 @@ namespace weir {
 void Tree::Probe(BatchKeys& keys, Scratch& scratch, Candidates& candidates) const {
   sieve_.Sign(keys, scratch.signatures);
   scratch.next_level.clear();
-  for (uint32_t row = 0; row < keys.batch().size; ++row) Enter(root_, row, scratch, candidates);
+  const uint32_t rows = keys.batch().size;
+  if (root_.has_branches) {
+    // A branch at a time, which the processor predicts better than a row at a time.
+    scratch.next_level.resize(size_t{rows} * root_.count);
+    for (uint32_t i = 0; i < root_.count; ++i) {
+      for (uint32_t row = 0; row < rows; ++row)
+        scratch.next_level[(i * rows) + row] = {row, root_.first + i};
+    }
+  } else {
+    for (uint32_t row = 0; row < rows; ++row) Enter(root_, row, scratch, candidates);
+  }
   while (!scratch.next_level.empty()) {
     scratch.level.swap(scratch.next_level);
     scratch.next_level.clear();
     scratch.searches.clear();
     scratch.lookups.clear();
+    scratch.hits.clear();
+    scratch.hit_origins.clear();
     for (const Descent descent : scratch.level) Descend(descent, keys, scratch, candidates);
     FinishLookups(scratch, candidates);
     FinishSearches(scratch, candidates);
   }
 }
 
-inline void Tree::Enter(const Node& node, uint32_t row, Scratch& scratch,
-                        Candidates& candidates) const {
+[[gnu::always_inline]] inline void Tree::Enter(const Node& node, uint32_t row, Scratch& scratch,
+                                               Candidates& candidates) const {
   if (node.has_branches) {
     __builtin_prefetch(&branches_[node.first]);
     for (uint32_t i = 0; i < node.count; ++i) scratch.next_level.push_back({row, node.first + i});
   } else if (node.count > 0) {
-    const Posting* postings = &postings_[node.first];
-    __builtin_prefetch(postings);
-    __builtin_prefetch(postings + node.count - 1);
-    candidates.runs.push_back({row, node.count, postings, scratch.signatures[row]});
+    candidates.runs.push_back({row, node.count, &postings_[node.first], scratch.signatures[row]});
   }
 }
 
-inline void Tree::Descend(Descent descent, BatchKeys& keys, Scratch& scratch,
-                          Candidates& candidates) const {
+[[gnu::always_inline]] inline void Tree::Descend(Descent descent, BatchKeys& keys, Scratch& scratch,
+                                                 Candidates& candidates) const {
   const uint32_t row = descent.row;
   const Branch& branch = branches_[descent.branch];
   if (!branch.access) return Enter(branch.everything, row, scratch, candidates);
@@ -50,13 +59,32 @@ inline void Tree::Descend(Descent descent, BatchKeys& keys, Scratch& scratch,
       scratch.searches.push_back({column.keys[row], branch.first_cell, branch.cell_count, row});
       break;
     case Access::kLiterals:
-      finders_[branch.finder].Search(column.texts[row], scratch.literals);
-      for (const Key key : scratch.literals) scratch.lookups.push_back({key, branch.table, row});
+      FindLiterals(branch, column.texts[row], row, scratch);
       break;
   }
 }
 
+void Tree::FindLiterals(const Branch& branch, Text text, uint32_t row, Scratch& scratch) const {
+  // A literal that a long text repeats must not bring in its queries each time.
+  constexpr size_t kFewHits = 16;
+  const size_t first = scratch.hits.size();
+  finders_[branch.finder].Search(text, scratch.hits);
+  if (scratch.hits.size() - first > kFewHits) {
+    for (const Key key : LiteralFinder::DistinctKeys(std::span(scratch.hits).subspan(first)))
+      scratch.lookups.push_back({key, branch.table, row});
+    scratch.hits.resize(first);
+  }
+  while (scratch.hit_origins.size() < scratch.hits.size())
+    scratch.hit_origins.push_back({0, branch.table, row});
+}
+
 void Tree::FinishLookups(Scratch& scratch, Candidates& candidates) const {
+  for (size_t i = 0; i < scratch.hits.size(); ++i) {
+    const Lookup origin = scratch.hit_origins[i];
+    scratch.hits[i].ForEachKey(
+        [&](Key key) { scratch.lookups.push_back({key, origin.table, origin.row}); });
+  }
+
   constexpr size_t kAhead = 12;
   const std::span<const Lookup> lookups = scratch.lookups;
   for (size_t i = 0; i < lookups.size(); ++i) {

@@ -48,7 +48,8 @@ class Tree {
     std::vector<Descent> next_level;
     std::vector<Search> searches;
     std::vector<Lookup> lookups;
-    std::vector<Key> literals;
+    std::vector<LiteralFinder::Hit> hits;
+    std::vector<Lookup> hit_origins;  // The table and row of each hit.
     std::vector<Signature> signatures;
   };
 
@@ -84,6 +85,7 @@ class Tree {
 
   void Enter(const Node& node, uint32_t row, Scratch& scratch, Candidates& candidates) const;
   void Descend(Descent descent, BatchKeys& keys, Scratch& scratch, Candidates& candidates) const;
+  void FindLiterals(const Branch& branch, Text text, uint32_t row, Scratch& scratch) const;
   void FinishLookups(Scratch& scratch, Candidates& candidates) const;
   void FinishSearches(Scratch& scratch, Candidates& candidates) const;
   void FindPaths(const Node& node, QuerySlot slot, Path& path, std::set<Path>& paths) const;

@@ -175,7 +175,7 @@ struct Conversion {
 };
 
 // One to eight digits, read from padded text in a few steps however many there are.
-std::optional<uint32_t> ReadFewDigits(Text text) {
+[[gnu::always_inline]] inline std::optional<uint32_t> ReadFewDigits(Text text) {
   constexpr uint64_t kEachByte = 0x0101010101010101;
   uint64_t word = 0;
   if (std::endian::native != std::endian::little || text.size() - 1 >= sizeof word) {
@@ -188,6 +188,25 @@ std::optional<uint32_t> ReadFewDigits(Text text) {
   word = ((word * 10) + (word >> 8)) & 0x00FF00FF00FF00FF;
   word = ((word * 100) + (word >> 16)) & 0x0000FFFF0000FFFF;
   return static_cast<uint32_t>((word * 10'000) + (word >> 32));
+}
+
+// Such as -52.123456. Its digits and their power of ten are both exact as doubles, so one division
+// rounds it correctly.
+std::optional<double> ReadShortDecimal(Text text) {
+  static constexpr uint32_t kPowers[] = {1,       10,        100,        1000,       10'000,
+                                         100'000, 1'000'000, 10'000'000, 100'000'000};
+  if (text.empty()) return std::nullopt;
+  const bool negative = text[0] == '-';
+  text.remove_prefix(negative ? 1 : 0);
+  const size_t point = std::countr_zero(BitsOf(LoadLanes(text.data()) == '.'));
+  if (point >= std::min<size_t>(text.size(), 8)) return std::nullopt;
+  const Text decimals = text.substr(point + 1);
+  const std::optional<uint32_t> whole = ReadFewDigits(text.substr(0, point));
+  const std::optional<uint32_t> fraction = ReadFewDigits(decimals);
+  if (!whole || !fraction) return std::nullopt;
+  const uint32_t power = kPowers[decimals.size()];
+  const double value = static_cast<double>((int64_t{*whole} * power) + *fraction) / power;
+  return negative ? -value : value;
 }
 
 // Tries PostgreSQL's own spelling of the commonest types, which is what most cells have.
@@ -207,6 +226,7 @@ bool ReadPlain(const Cell& cell, const Spelling& spelling, Vector& out, uint32_t
     if constexpr (std::is_same_v<T, int64_t>) return keep(ParseInt64(cell.text()));
     if constexpr (std::is_same_v<T, int32_t>) return keep(ParseInt32(cell.text()));
   } else if constexpr (std::is_same_v<T, double>) {
+    if (const auto number = ReadShortDecimal(cell.text())) return keep(*number);
     return keep(ParseFloat64(cell.text()));
   } else if constexpr (AnyTimestamp<T>) {
     return cell.kind() != Cell::Kind::kNull && keep(ReadTime<T>(cell.text(), spelling));

@@ -12,11 +12,12 @@ const ResultBatch& Projector::Project(const SharedPlan& plan, const Batch& batch
   parts_ = 0;
 
   // Members, and then names, are far apart in memory. A loop for each lets their misses overlap.
-  matches_.clear();
+  matches_.resize(CountBits(matches));
+  auto next = matches_.begin();
   for (const LineageWord& word : matches) {
-    word.ForEachSlot(
-        [&](QuerySlot slot) { matches_.push_back({plan.member(slot), word.row, slot}); });
+    word.ForEachSlot([&](QuerySlot slot) { *next++ = {{}, word.row, slot}; });
   }
+  for (Match& match : matches_) match.member = plan.member(match.slot);
   results_.results.resize(matches_.size());
   for (const Match& match : matches_) __builtin_prefetch(match.member.query);
   std::ranges::transform(matches_, results_.results.begin(),

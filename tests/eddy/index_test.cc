@@ -51,14 +51,16 @@ TEST(LiteralFinderTest, FindsExactlyTheLiteralsThatATextContains) {
   const LiteralFinder index(views);
 
   Arena arena;
-  std::vector<Key> found;
+
   for (size_t size = 0; size < 200; ++size) {
     // What follows a text in memory must not count as part of it.
     const std::string_view text =
         arena.Copy(size % 10 == 4 ? std::string(size + 8, 'a') : word(size + 8)).substr(0, size);
-    index.Search(text, found);
+    std::vector<LiteralFinder::Hit> hits;
+    index.Search(text, hits);
+    const auto found = LiteralFinder::DistinctKeys(hits);
     for (const std::string& literal : literals) {
-      EXPECT_EQ(std::ranges::count(found, LiteralFinder::KeyOf(literal)),
+      EXPECT_EQ(found.count(LiteralFinder::KeyOf(literal)),
                 text.find(literal) == std::string_view::npos ? 0 : 1)
           << literal << " in " << text;
     }
