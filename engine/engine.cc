@@ -43,7 +43,7 @@ class Engine::ChunkStep : public Step {
 Engine::Engine(Settings settings)
     : settings_(std::move(settings)),
       catalog_(settings_.merge_limit),
-      sources_(settings_, catalog_, feeds_),
+      sources_(settings_, catalog_, feeds_, stopped_),
       statements_(catalog_, sources_, feeds_,
                   [this](const Stream& stream) {
                     for (Worker& worker : workers_) worker.Forget(stream);
@@ -59,7 +59,11 @@ void Engine::Execute(Script& script, absl::FunctionRef<void(std::optional<Answer
     while (!stopped_) {
       const std::optional<std::string_view> statement = script.Next();
       if (!statement) break;
-      after_each(statements_.Execute(*statement));
+      try {
+        after_each(statements_.Execute(*statement));
+      } catch (const Error&) {
+        if (!stopped_) throw;  // A stop may have left inference with too few columns.
+      }
     }
   });
 }

@@ -18,7 +18,7 @@ struct Settings {
   size_t threads = 1;
 
   // Files for the stream of each name, read in place of its sources. A name that no statement
-  // declares becomes a stream, with the first file's columns, when a statement first reads it.
+  // declares becomes a stream, with the files' columns, when a statement first reads it.
   std::map<std::string, std::vector<std::string>, std::less<>> inputs;
   // Options that override those of the stream or source of each name.
   std::map<std::string, Options, std::less<>> overrides;

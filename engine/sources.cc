@@ -15,7 +15,7 @@ void Sources::Declare(const std::string& name, Stream& stream, const Options& op
   all.SetAll(FormatOptionsOf(of_stream));
   ApplyOverrides(name, all);
   if (!settings_.inputs.contains(stream.definition.name))
-    feeds_.Add(name, stream, OpenSource(stream.definition.schema, all));
+    AddFeed(name, stream, OpenSource(stream.definition.schema, all, stopped_));
   declared_[name] = {&stream, FormatOptionsOf(all)};
 }
 
@@ -51,21 +51,19 @@ const Stream* Sources::InferStream(std::string_view name) {
 
   StreamDefinition definition = {.name = input->first, .inferred = true};
   ApplyOverrides(name, definition.options);
-  InferredSource inferred = InferSource(InputOptions(definition, input->second.front()));
+  std::vector<Options> files;
+  for (const std::string& path : input->second) files.push_back(InputOptions(definition, path));
+  InferredSources inferred = InferSources(files, stopped_);
   definition.schema = std::move(inferred.schema);
   definition.generators.resize(definition.schema.size());
   CheckStreamOptions(definition);
   Stream& stream = catalog_.AddStream(std::move(definition));
-  feeds_.Add("", stream, std::move(inferred.source));
-  inputs_opened_[input->first] = 1;
-  for (const std::string& notice : inferred.notices) {
-    notices_.push_back(fmt::format("in \"{}\", {}", name, notice));
-  }
+  for (std::unique_ptr<Source>& source : inferred.sources) AddFeed("", stream, std::move(source));
+  inputs_opened_.insert(input->first);
   return &stream;
 }
 
 std::vector<std::string> Sources::OpenInputs() {
-  std::vector<std::string> notices = std::exchange(notices_, {});
   for (const auto& [name, paths] : settings_.inputs) {
     Stream* stream = catalog_.FindStream(name);
     if (stream == nullptr) {
@@ -73,13 +71,13 @@ std::vector<std::string> Sources::OpenInputs() {
                   fmt::format("no statement declares or reads the input \"{}\"", name))
           .Hint(DidYouMean(name, catalog_.StreamNames()));
     }
-    for (size_t& opened = inputs_opened_[name]; opened < paths.size(); ++opened) {
-      feeds_.Add(
-          "", *stream,
-          OpenSource(stream->definition.schema, InputOptions(stream->definition, paths[opened])));
+    if (!inputs_opened_.insert(name).second) continue;
+    const StreamDefinition& definition = stream->definition;
+    for (const std::string& path : paths) {
+      AddFeed("", *stream, OpenSource(definition.schema, InputOptions(definition, path), stopped_));
     }
     for (const std::string_view source : Names(stream)) {
-      notices.push_back(
+      notices_.push_back(
           fmt::format("the input \"{}\" is read in place of source \"{}\"", name, source));
     }
   }
@@ -93,9 +91,16 @@ std::vector<std::string> Sources::OpenInputs() {
   for (const std::string_view name : catalog_.StreamNames()) {
     const Stream& stream = *catalog_.FindStream(name);
     if (stream.plan.filters().size() > 0 && !feeds_.Reads(stream))
-      notices.push_back(fmt::format("stream \"{}\" has no source or input", name));
+      notices_.push_back(fmt::format("stream \"{}\" has no source or input", name));
   }
-  return notices;
+  return std::exchange(notices_, {});
+}
+
+void Sources::AddFeed(std::string name, Stream& stream, std::unique_ptr<Source> source) {
+  for (const std::string& notice : source->notices()) {
+    notices_.push_back(fmt::format("in \"{}\", {}", stream.definition.name, notice));
+  }
+  feeds_.Add(std::move(name), stream, std::move(source));
 }
 
 void Sources::ApplyOverrides(std::string_view name, Options& options) {

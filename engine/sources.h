@@ -2,8 +2,9 @@
 // declare, or the inputs that the host gives in their place.
 #pragma once
 
-#include <cstddef>
+#include <atomic>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -18,8 +19,10 @@ namespace weir {
 // Used only between steps.
 class Sources {
  public:
-  Sources(const Settings& settings, Catalog& catalog, Feeds& feeds)
-      : settings_(settings), catalog_(catalog), feeds_(feeds) {}
+  // Once `stopped` is set, opening a source does not wait for its data.
+  Sources(const Settings& settings, Catalog& catalog, Feeds& feeds,
+          const std::atomic<bool>& stopped)
+      : settings_(settings), catalog_(catalog), feeds_(feeds), stopped_(stopped) {}
 
   // Opens it, unless an input stands in for it. Throws if it cannot be opened.
   void Declare(const std::string& name, Stream& stream, const Options& options);
@@ -44,14 +47,16 @@ class Sources {
     Options format;
   };
 
+  void AddFeed(std::string name, Stream& stream, std::unique_ptr<Source> source);
   Options InputOptions(const StreamDefinition& stream, const std::string& path);
 
   const Settings& settings_;
   Catalog& catalog_;
   Feeds& feeds_;
+  const std::atomic<bool>& stopped_;
   std::map<std::string, Declared, std::less<>> declared_;
-  std::map<std::string, size_t, std::less<>> inputs_opened_;  // How many of each stream's.
-  std::vector<std::string> notices_;  // From inference, until OpenInputs hands them over.
+  std::set<std::string, std::less<>> inputs_opened_;
+  std::vector<std::string> notices_;  // Until OpenInputs hands them over.
   std::set<std::string, std::less<>> overrides_used_;
 };
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <utility>
 
 #include "ingest/buffer.h"
 #include "ingest/columns/decoder.h"
@@ -62,9 +63,11 @@ class ParcelChunk final : public Chunk {
 class DecodedFeed final : public Source {
  public:
   // `taken` holds what has been read from the feed already.
-  DecodedFeed(std::unique_ptr<Feed> feed, Decoder decoder, Parcels taken = {})
+  DecodedFeed(std::unique_ptr<Feed> feed, Decoder decoder, std::vector<std::string> notices = {},
+              Parcels taken = {})
       : feed_(std::move(feed)),
         decoder_(std::make_shared<const Decoder>(std::move(decoder))),
+        notices_(std::move(notices)),
         taken_(std::move(taken)) {}
 
   std::shared_ptr<const Chunk> Poll(std::chrono::milliseconds timeout) override {
@@ -79,10 +82,12 @@ class DecodedFeed final : public Source {
   }
   bool ended() const override { return taken_.empty() && feed_->ended(); }
   std::optional<Extent> extent() const override { return feed_->extent(); }
+  std::span<const std::string> notices() const override { return notices_; }
 
  private:
   std::unique_ptr<Feed> feed_;
   std::shared_ptr<const Decoder> decoder_;
+  std::vector<std::string> notices_;
   Parcels taken_;
 };
 
@@ -128,7 +133,7 @@ void SurveyFeed(Feed& feed, Survey& survey, const std::function<bool()>& wants_m
 }
 
 // Shows `survey` the first arrivals of a feed that can be read only once, and returns them.
-Parcels SurveyArrivals(Feed& feed, Survey& survey) {
+Parcels SurveyArrivals(Feed& feed, Survey& survey, const std::atomic<bool>& stopped) {
   constexpr size_t kMostParcels = 128;
   constexpr auto kQuiet = 200ms;
   constexpr auto kLongestWait = 1s;
@@ -138,8 +143,8 @@ Parcels SurveyArrivals(Feed& feed, Survey& survey) {
   size_t bytes = 0;
   auto deadline = Clock::time_point::max();
   try {
-    while (!feed.ended() && taken.size() < kMostParcels && bytes < kMostParcels * kChunkBytes &&
-           Clock::now() < deadline) {
+    while (!stopped && !feed.ended() && taken.size() < kMostParcels &&
+           bytes < kMostParcels * kChunkBytes && Clock::now() < deadline) {
       auto parcel = feed.Poll(kQuiet);
       if (!parcel && !survey.empty()) break;
       if (!parcel) continue;
@@ -166,7 +171,8 @@ std::span<const std::string_view> FormatOptionKeys() {
   return kKeys;
 }
 
-std::unique_ptr<Source> OpenSource(const Schema& schema, const Options& options) {
+std::unique_ptr<Source> OpenSource(const Schema& schema, const Options& options,
+                                   const std::atomic<bool>& stopped) {
   const ConnectorKind& connector = CheckOptions(options);
   const Spelling spelling = Spelling::From(options);
   const Decoder plain(schema, options, std::vector(schema.size(), spelling));
@@ -175,41 +181,50 @@ std::unique_ptr<Source> OpenSource(const Schema& schema, const Options& options)
   if (!feed->is_repeatable()) return std::make_unique<DecodedFeed>(std::move(feed), plain);
 
   // Only a file that starts with unusual numbers or dates is read through to settle what they mean.
-  Survey survey(spelling, schema);
+  Survey survey(spelling, schema, plain.wanted());
   constexpr int kFirstParcels = 4;
   int polls = 0;
   SurveyFeed(*feed, survey, [&] {
-    return survey.empty() ? polls++ < kFirstParcels : survey.NeedsSpellings(schema);
+    return !stopped && (survey.empty() ? polls++ < kFirstParcels : survey.NeedsSpellings(schema));
   });
   return std::make_unique<DecodedFeed>(connector.open(options, formats),
-                                       Decoder(schema, options, survey.SpellingsFor(schema)));
+                                       Decoder(schema, options, survey.SpellingsFor(schema)),
+                                       survey.Notices());
 }
 
-InferredSource InferSource(const Options& options) {
-  const ConnectorKind& connector = CheckOptions(options);
-  const FormatChoice formats(options, {});
-  std::unique_ptr<Feed> feed = connector.open(options, formats);
-  Spelling spelling = Spelling::From(options);
-  spelling.type_is_guess = !feed->is_repeatable();
+InferredSources InferSources(std::span<const Options> inputs, const std::atomic<bool>& stopped) {
+  const Options& shared = inputs.front();
+  const ConnectorKind& connector = CheckOptions(shared);
+  const FormatChoice formats(shared, {});
+  std::vector<std::unique_ptr<Feed>> feeds;
+  for (const Options& input : inputs) feeds.push_back(connector.open(input, formats));
 
-  Survey survey(spelling);
-  Parcels taken;
-  if (feed->is_repeatable()) {
-    SurveyFeed(*feed, survey, [] { return true; });
-    feed = connector.open(options, formats);
-  } else {
-    taken = SurveyArrivals(*feed, survey);
+  Survey survey(Spelling::From(shared));
+  std::vector<Parcels> taken(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (feeds[i]->is_repeatable()) {
+      SurveyFeed(*feeds[i], survey, [&] { return !stopped; });
+      feeds[i] = connector.open(inputs[i], formats);
+    } else {
+      taken[i] = SurveyArrivals(*feeds[i], survey, stopped);
+    }
   }
 
-  Schema schema = survey.InferSchema();
-  if (const Option* rest = options.Find("rest")) {
-    std::erase_if(schema, [&](const Column& column) { return column.name == rest->value; });
-    schema.push_back({.name = rest->value, .type = TypeId::kJsonb});
+  InferredSources inferred = {.schema = survey.InferSchema()};
+  if (const Option* rest = shared.Find("rest")) {
+    std::erase_if(inferred.schema,
+                  [&](const Column& column) { return column.name == rest->value; });
+    inferred.schema.push_back({.name = rest->value, .type = TypeId::kJsonb});
   }
-  Decoder decoder(schema, options, survey.SpellingsFor(schema));
-  return {std::move(schema),
-          std::make_unique<DecodedFeed>(std::move(feed), std::move(decoder), std::move(taken)),
-          survey.Notices()};
+  std::vector<Spelling> spellings = survey.SpellingsFor(inferred.schema);
+  std::vector<std::string> notices = survey.Notices();
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    for (Spelling& spelling : spellings) spelling.type_is_guess = !feeds[i]->is_repeatable();
+    inferred.sources.push_back(std::make_unique<DecodedFeed>(
+        std::move(feeds[i]), Decoder(inferred.schema, shared, spellings),
+        std::exchange(notices, {}), std::move(taken[i])));
+  }
+  return inferred;
 }
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 // chunks of whole records, and then any thread decodes each chunk.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -64,6 +65,9 @@ class Source {
   };
   // How far it has come, in any unit, if it has a known end.
   virtual std::optional<Extent> extent() const = 0;
+
+  // For the user: what the first look at the data found that they may not expect.
+  virtual std::span<const std::string> notices() const { return {}; }
 };
 
 // The options that say how to decode. A stream may give them for all of its sources.
@@ -71,16 +75,18 @@ std::span<const std::string_view> FormatOptionKeys();
 
 // `options` has "connector", that connector's options and format options; any other is refused. The
 // file connector reads standard input if its path is "-". A path that names a file is that file;
-// any other is a glob. Throws an Error if the source cannot be reached.
-std::unique_ptr<Source> OpenSource(const Schema& schema, const Options& options);
+// any other is a glob. Throws an Error if the source cannot be reached. It may look through a file
+// first, but not once `stopped` is set.
+std::unique_ptr<Source> OpenSource(const Schema& schema, const Options& options,
+                                   const std::atomic<bool>& stopped = false);
 
-struct InferredSource {
+struct InferredSources {
   Schema schema;
-  std::unique_ptr<Source> source;
-  // For the user: the columns that look like numbers or times, but had to be text.
-  std::vector<std::string> notices;
+  std::vector<std::unique_ptr<Source>> sources;
 };
-// The same for a file whose columns nobody declared.
-InferredSource InferSource(const Options& options);
+// The same for one or more inputs whose columns nobody declared, and which have the same format
+// options. The types fit all of them.
+InferredSources InferSources(std::span<const Options> inputs,
+                             const std::atomic<bool>& stopped = false);
 
 }  // namespace weir

@@ -1,5 +1,6 @@
 #include "queries/excerpt.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <utf8proc.h>
 
@@ -34,7 +35,20 @@ size_t AppendPrintable(std::string_view text, std::string& out) {
 
 }  // namespace
 
+size_t FindCredential(std::string_view statement) {
+  const std::string lower = absl::AsciiStrToLower({statement.data(), statement.size()});
+  size_t first = std::string_view::npos;
+  if (lower.find("kafka") == std::string::npos) return first;
+  for (const std::string_view name : {"password", "key.pem", "jaas.config", "secret"}) {
+    const size_t at = lower.find(name);
+    if (at != std::string::npos) first = std::min(first, at + name.size());
+  }
+  return first;
+}
+
 std::string Excerpt(std::string_view text, Place place) {
+  const size_t credential = FindCredential(text);
+  if (place.offset >= credential) return {};
   std::string_view before = text.substr(0, place.offset);
   std::string_view after = text.substr(before.size());
   before.remove_prefix(before.find_last_of("\r\n") + 1);
@@ -46,7 +60,7 @@ std::string Excerpt(std::string_view text, Place place) {
     while (!before.empty() && IsContinuationByte(before.front())) before.remove_prefix(1);
     line = kEllipsis;
   }
-  size_t shown = std::min(after.size(), kContextBytes);
+  size_t shown = std::min({after.size(), kContextBytes, credential - place.offset});
   while (shown > 0 && shown < after.size() && IsContinuationByte(after[shown])) --shown;
   const size_t marked = std::min(place.length, shown);
 

@@ -75,13 +75,17 @@ std::string Script::Render(const Error& error) const {
   Position position = buffer_position_;
   position.Advance(std::string_view(buffer_).substr(0, place.offset));
 
-  std::string text = fmt::format("error {} at {}:{}:{}: {}", error.code(), name_, position.line,
-                                 position.column, error.what());
-  if (error.place()) {
-    const std::string_view statement = std::string_view(buffer_).substr(begin_);
-    text += "\n" + Excerpt(statement.substr(0, next_ > begin_ ? next_ - begin_ : statement.size()),
-                           {place.offset - begin_, place.length});
-  }
+  const std::string_view statement =
+      std::string_view(buffer_).substr(begin_, next_ > begin_ ? next_ - begin_ : std::string::npos);
+  place.offset -= begin_;
+  // A syntax error quotes the token at its place.
+  const bool may_quote_credential = error.code() == sqlstate::kSyntax && error.place() &&
+                                    place.offset + place.length > FindCredential(statement);
+  std::string text =
+      fmt::format("error {} at {}:{}:{}: {}", error.code(), name_, position.line, position.column,
+                  may_quote_credential ? "syntax error" : error.what());
+  const std::string excerpt = error.place() ? Excerpt(statement, place) : "";
+  if (!excerpt.empty()) text += "\n" + excerpt;
   if (!error.hint().empty()) text += "\nhint: " + error.hint();
   return text;
 }

@@ -257,7 +257,10 @@ bool ColumnReader::Read(const Cell* cells, size_t stride, Vector& out, Arena& ar
 }
 
 std::string_view ColumnReader::Advice(Cell cell, RowState state) const {
-  if (state == RowState::kUnknownUnit) return "; set epoch_unit to 's', 'ms', 'us' or 'ns'";
+  if (state == RowState::kUnknownUnit) {
+    return "; set epoch_unit to 's', 'ms', 'us' or 'ns' if it counts from 1970, or have a "
+           "spreadsheet export it as a date";
+  }
   if (state == RowState::kAmbiguousDateOrder) return "; set date_order to 'dmy' or 'mdy'";
   if (state == RowState::kInvalidJson && cell.text().find("\\u0000") != Text::npos) {
     return "; it cannot hold a NUL character";

@@ -1,7 +1,5 @@
 #include "ingest/columns/decoder.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -48,20 +46,10 @@ class Decoder::BatchBuilder final : public CellSink {
 
   void OnNames(std::span<const std::string_view> names) override {
     decoder_.matcher_.Assign(names, sources_);
-    refusal_.clear();
-    if (decoder_.wanted_.takes_others) {
-      ListOthers(names);
-    } else if (!names.empty() && !sources_.empty() &&
-               std::ranges::min(sources_) == FieldMatcher::kNone) {
-      refusal_ = fmt::format(
-          "none of the record's fields, such as {}, is a column; if the records lie deeper in it, "
-          "set option \"records\"",
-          Excerpt(names.front()));
-    }
+    if (decoder_.wanted_.takes_others) ListOthers(names);
   }
 
   void OnRecord(const char* record, std::span<const Cell> cells) override {
-    if (!refusal_.empty()) return OnReject(record, refusal_);
     Cell* out = space_.cells.data() + (rows_ * width_);
     for (const uint32_t source : sources_) {
       *out++ = source == FieldMatcher::kNone ? Cell() : cells[source];
@@ -169,7 +157,6 @@ class Decoder::BatchBuilder final : public CellSink {
   RecordSink& sink_;
 
   std::vector<uint32_t> sources_;
-  std::string refusal_;
   std::vector<Other> others_;
   std::string other_keys_;
   std::string object_;

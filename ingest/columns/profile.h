@@ -32,10 +32,11 @@ class ColumnProfile {
   const Fit& decimal_marks() const { return marks_; }  // First the point, then the comma.
   const Fit& date_orders() const { return orders_; }   // First the day, then the month.
   bool has_words() const { return Saw(kWords); }
+  bool has_only_quoted_numbers() const { return SawOnly(kNumberInString); }
   // Where most values are numbers, times or amounts such as $5: the first that is no number or
   // time.
   std::string_view misfit() const {
-    return words_ * 2 <= values_ ? first_word_ : std::string_view();
+    return words_ * 2 < values_ ? first_word_ : std::string_view();
   }
 
  private:

@@ -114,13 +114,14 @@ std::optional<std::string> Ungroup(std::string_view text, char decimal_mark) {
 bool HasShapeOfAmount(std::string_view text) {
   constexpr size_t kLongest = 40;
   if (text.size() > kLongest) return false;
-  static const RE2 kAmount(
-      R"(-?\(?\p{Sc}? ?-?\p{Nd}[\p{Nd}.,．]*(\)|-| ?[%\p{Sc}]| [\pL°/]{1,4})?)");
+  static const RE2 kAmount(R"(-?\(?\p{Sc}? ?-?\p{Nd}+(,\p{Nd}{2,3}|\.\p{Nd}{3})*([.,．]\p{Nd}*)?)"
+                           R"((\)|-| ?[%\p{Sc}]| [\pL°/]{1,4})?)");
   const bool starts_with_letter = !text.empty() && text.front() >= 'A' && text.front() <= 'z';
   return !starts_with_letter && RE2::FullMatch({text.data(), text.size()}, kAmount);
 }
 
 bool HasShapeOfDate(std::string_view text) {
+  if (HasCommaAfterSeconds(text)) text = text.substr(0, kSecondsEnd);
   constexpr size_t kShortest = 6;
   constexpr size_t kLongest = 80;
   if (text.size() < kShortest || text.size() > kLongest || ShapeOfNumber(text)) return false;

@@ -29,6 +29,14 @@ bool HasShapeOfAmount(std::string_view text);
 // Whether it is a date, with or without a time, and not merely readable as one like 1.2.10.
 bool HasShapeOfDate(std::string_view text);
 
+// ISO 8601 allows 2024-01-31 10:00:00,250, and the logs of Python and Java are written so.
+constexpr size_t kSecondsEnd = 19;
+inline bool HasCommaAfterSeconds(std::string_view text) {
+  return text.size() > kSecondsEnd + 1 && text[kSecondsEnd] == ',' &&
+         text[kSecondsEnd - 3] == ':' && text[4] == '-' &&
+         text.find_first_not_of("0123456789Z+-:", kSecondsEnd + 1) == std::string_view::npos;
+}
+
 // Whether it is empty or a usual way to say that a value is missing, such as NA.
 bool IsNullMarker(std::string_view text);
 

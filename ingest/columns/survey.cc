@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/limits.h"
 #include "ingest/bytes.h"
@@ -20,7 +21,9 @@ Error Ambiguous(std::string_view column, std::string_view value, std::string_vie
 
 }  // namespace
 
-Survey::Survey(Spelling given, const Schema& declared) : given_(std::move(given)) {
+Survey::Survey(Spelling given, const Schema& declared, const WantedFields& wanted)
+    : given_(std::move(given)) {
+  if (!wanted.takes_others) unmatched_.emplace(wanted.names);
   std::vector<std::string> names;
   for (const Column& column : declared) {
     if (column.generated || !(IsNumber(column.type.id) || IsTime(column.type.id))) continue;
@@ -42,26 +45,49 @@ void Survey::Add(const Parcel& parcel) {
 }
 
 void Survey::OnNames(std::span<const std::string_view> names) {
+  if (!has_names_ && !names.empty()) first_name_ = Excerpt(names.front());
   has_names_ = has_names_ || !names.empty();
   targets_.clear();
   if (!declared_) return Discover(names);
-  for (const std::string_view name : names) targets_.push_back(declared_->Find(name).column);
+  for (const std::string_view name : names) {
+    targets_.push_back(declared_->Find(name).column);
+    if (unmatched_ && unmatched_->Find(name).column != FieldMatcher::kNone) unmatched_.reset();
+  }
 }
 
+// Known names go first, so that each keeps its field from one that differs in case.
 void Survey::Discover(std::span<const std::string_view> names) {
+  ++lists_;
   for (const std::string_view name : names) {
     const auto found = positions_.find(absl::string_view(name.data(), name.size()));
-    if (found != positions_.end()) {
-      targets_.push_back(found->second);
-    } else if (fields_.size() == kMaxColumns || !IsText(name)) {
-      has_too_many_ = has_too_many_ || fields_.size() == kMaxColumns;
-      targets_.push_back(FieldMatcher::kNone);
-    } else {
-      targets_.push_back(fields_.size());
-      positions_.emplace(name, fields_.size());
-      fields_.push_back({.name = std::string(name)});
-    }
+    targets_.push_back(found == positions_.end() ? FieldMatcher::kNone : found->second);
+    if (found != positions_.end()) fields_[found->second].last_list = lists_;
   }
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (targets_[i] == FieldMatcher::kNone && IsText(names[i]))
+      targets_[i] = FindOrAddField(names[i]);
+  }
+}
+
+// Names that differ only in case are one field, unless a record has both.
+uint32_t Survey::FindOrAddField(std::string_view name) {
+  if (const auto found = positions_.find(std::string(name)); found != positions_.end()) {
+    return found->second;
+  }
+  Field field = {.name = std::string(name), .last_list = lists_};
+  if (const auto found = lower_positions_.find(ToLower(name)); found != lower_positions_.end()) {
+    Field& twin = fields_[found->second];
+    if (std::exchange(twin.last_list, lists_) != lists_) return found->second;
+    field.profile = twin.profile;  // It may hold earlier values of this name.
+  }
+  if (fields_.size() == kMaxColumns) {
+    has_too_many_ = true;
+    return FieldMatcher::kNone;
+  }
+  positions_.emplace(name, fields_.size());
+  lower_positions_.emplace(ToLower(name), fields_.size());
+  fields_.push_back(std::move(field));
+  return fields_.size() - 1;
 }
 
 void Survey::OnRecord(const char* /*record*/, std::span<const Cell> cells) {
@@ -152,12 +178,26 @@ Schema Survey::InferSchema() const {
 
 std::vector<std::string> Survey::Notices() const {
   std::vector<std::string> notices;
+  if (unmatched_ && has_names_) {
+    notices.push_back(fmt::format(
+        "no field of the first records, such as {}, is a column; if the records lie deeper, set "
+        "option \"records\"",
+        first_name_));
+  }
+  if (declared_) return notices;
   const std::vector<std::string> names = ColumnNames();
   for (size_t i = 0; i < fields_.size(); ++i) {
-    const std::string_view misfit = fields_[i].profile.misfit();
-    if (misfit.empty() || TypeOf(fields_[i]) != TypeId::kText) continue;
-    notices.push_back(
-        fmt::format("column {} is text because of the value {}", Excerpt(names[i]), misfit));
+    const ColumnProfile& profile = fields_[i].profile;
+    if (TypeOf(fields_[i]) != TypeId::kText) continue;
+    if (!profile.misfit().empty()) {
+      notices.push_back(fmt::format("column {} is text because of the value {}", Excerpt(names[i]),
+                                    profile.misfit()));
+    } else if (profile.has_only_quoted_numbers()) {
+      notices.push_back(fmt::format(
+          "column {} is text because its numbers are JSON strings; cast or declare it to compare "
+          "them as numbers",
+          Excerpt(names[i])));
+    }
   }
   return notices;
 }

@@ -22,7 +22,7 @@ class Survey final : private CellSink {
   // Looks at every field.
   explicit Survey(Spelling given) : given_(std::move(given)) {}
   // Looks at the columns of numbers and times only.
-  Survey(Spelling given, const Schema& declared);
+  Survey(Spelling given, const Schema& declared, const WantedFields& wanted);
 
   void Add(const Parcel& parcel);
   // Whether it has seen no names yet.
@@ -30,7 +30,7 @@ class Survey final : private CellSink {
 
   // Throws an Error if there are no columns or too many, or if one could be read in two ways.
   Schema InferSchema() const;
-  // As in InferredSource.
+  // As in Source.
   std::vector<std::string> Notices() const;
 
   // Whether some column has numbers or dates that the given spelling cannot read.
@@ -42,6 +42,7 @@ class Survey final : private CellSink {
   struct Field {
     std::string name;
     ColumnProfile profile;
+    uint64_t last_list = 0;  // The last list of names that it was found in.
   };
 
   void OnNames(std::span<const std::string_view> names) override;
@@ -50,6 +51,7 @@ class Survey final : private CellSink {
   Arena& arena() override { return arena_; }
 
   void Discover(std::span<const std::string_view> names);
+  uint32_t FindOrAddField(std::string_view name);
   std::vector<std::string> ColumnNames() const;
   // Null for a column that is not read from a field.
   std::vector<const ColumnProfile*> ProfilesOf(const Schema& schema) const;
@@ -59,8 +61,13 @@ class Survey final : private CellSink {
 
   Spelling given_;
   std::optional<FieldMatcher> declared_;
+  // Of all declared columns, until a field is found to name one of them.
+  std::optional<FieldMatcher> unmatched_;
+  std::string first_name_;
   std::vector<Field> fields_;
   absl::flat_hash_map<std::string, uint32_t> positions_;  // In fields_, by exact name.
+  absl::flat_hash_map<std::string, uint32_t> lower_positions_;
+  uint64_t lists_ = 0;
   // For each cell of the current records, its field or FieldMatcher::kNone.
   std::vector<uint32_t> targets_;
   Arena arena_;

@@ -84,6 +84,9 @@ RowResult<T> ReadTime(std::string_view text, const Spelling& spelling) {
     const RowResult<T> time = ParsePattern<T>(text, *spelling.time_format);
     if (time || !(is_iso || (spelling.epoch_digits && ShapeOfNumber(text)))) return time;
   }
+  if (HasCommaAfterSeconds(text)) {
+    return ParseWords<T>(std::string(text).replace(kSecondsEnd, 1, "."), spelling.date_order);
+  }
   if (is_iso) return ParseWords<T>(text, spelling.date_order);
 
   text = TrimSpace(text);

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "tests/ingest/reading.h"
 
 namespace weir {
@@ -32,6 +34,7 @@ TEST(Inference, ChoosesTheNarrowestTypeThatLosesNothing) {
       {"TRUE|false", "boolean"},
       {"2024-01-31|1 Feb 2024", "date"},
       {"2024-01-31|2024-01-31T10:00:00Z", "timestamptz"},
+      {"2024-01-31 10:00:00,250", "timestamptz"},
       {"01-MAR-17 09:05:00", "timestamptz"},
       {"2024-01-31|soon", "text"},
       {"1.2.10|1.12.11", "text"},
@@ -47,6 +50,35 @@ TEST(Inference, AGuessHoldsForTheWholeFile) {
       Read(Repeat("{\"a\":1,\"b\":2}\n", 60'000) + R"({"a":1.5,"b":"x","c":[1]})");
   EXPECT_EQ(outcome.columns, "a double precision, b text, c jsonb");
   EXPECT_EQ(outcome.rows.size(), 60'001);
+}
+
+TEST(Inference, AGuessHoldsForEveryInput) {
+  const ScratchFolder folder;
+  const InferredSources inferred =
+      InferSources(std::array{FileOptions(folder.Append("a", "ID,n\n1,2\n")),
+                              FileOptions(folder.Append("b", R"({"id":2,"n":2.5,"more":"x"})"))});
+  Outcome outcome;
+  for (const auto& source : inferred.sources) outcome.Drain(*source);
+  EXPECT_THAT(outcome.rows, ElementsAre("1|2|~", "2|2.5|x"));
+}
+
+TEST(Inference, NamesThatDifferInCaseAreOneColumnUnlessARecordHasBoth) {
+  EXPECT_THAT(RowsOf(R"({"Level":1} {"level":2.5} {"LEVEL":3})"), ElementsAre("1", "2.5", "3"));
+  EXPECT_THAT(RowsOf(R"({"a":1} {"A":"x"} {"A":2,"a":3})"), ElementsAre("1|~", "~|x", "3|2"));
+}
+
+TEST(Inference, ASingleColumnKeepsTheValuesAboveAStrayDelimiter) {
+  EXPECT_THAT(RowsOf("name\nann\n\nbob; jr\n"), ElementsAre("ann", "bob; jr"));
+  EXPECT_THAT(RowsOf("note\nhi\na|b\nc|1\nd\ne\nf\n"), testing::SizeIs(6));
+  EXPECT_THAT(RowsOf("path\na|b|c\nd|e|f\n"), ElementsAre("a|b|c", "d|e|f"));
+  const Outcome outcome = Read("name\nann\n\nbob, jr\n");
+  EXPECT_THAT(outcome.rows, ElementsAre("ann"));
+  EXPECT_THAT(outcome.rejects, ElementsAre(IsReject(4, "2 fields")));
+}
+
+TEST(Inference, ReadsTheTimesOfLogs) {
+  EXPECT_THAT(RowsOf(R"({"t":"2024-01-31 10:00:00,250"})"),
+              ElementsAre("2024-01-31 10:00:00.25+00"));
 }
 
 TEST(Inference, JsonKeepsItsOwnKinds) {
@@ -78,12 +110,11 @@ TEST(Inference, SettlesTheDecimalMarkOrAsks) {
 }
 
 TEST(Inference, SaysWhyAColumnOfNumbersIsText) {
-  const ScratchFolder folder;
-  const std::string path =
-      folder.Append("f", "a,b,c,d,e\n1,$5,x,2 kg,1\n2,$6,3,(4),2\n#REF!,$7,y,5%,3\n");
-  EXPECT_THAT(InferSource(FileOptions(path)).notices,
+  EXPECT_THAT(Read("a,b,c,d,e\n1,$5,x,2 kg,1\n2,$6,3,(4),2\n#REF!,$7,y,5%,3\n").notices,
               ElementsAre(HasSubstr(R"("a" is text because of the value "#REF!")"),
                           HasSubstr("\"$5\""), HasSubstr("\"2 kg\"")));
+  EXPECT_THAT(Read(R"({"price":"9.5","ip":"10.0.0.1"})").notices,
+              ElementsAre(HasSubstr(R"("price" is text because its numbers are JSON strings)")));
 }
 
 TEST(Inference, SaysWhenThereIsNothingToInferFrom) {
@@ -94,10 +125,10 @@ TEST(Inference, SaysWhenThereIsNothingToInferFrom) {
 TEST(Inference, APipeIsJudgedByItsFirstRowsAndLaterMisfitsAreRejected) {
   Pipe pipe;
   pipe.Write("n,d\n1,2024-01-31\n");
-  const InferredSource inferred = InferSource(FileOptions(pipe.path()));
+  const InferredSources inferred = InferSources(std::array{FileOptions(pipe.path())});
   pipe.Write("2.5,\n007,\n4,2024-01-31 10:00\n5,\n");
   Outcome outcome;
-  outcome.Drain(*inferred.source);
+  outcome.Drain(*inferred.sources.front());
   EXPECT_THAT(outcome.rows, ElementsAre("1|2024-01-31", "5|~"));
   EXPECT_THAT(outcome.rejects,
               ElementsAre(IsReject(3, "guessed"), IsReject(4, "guessed"), IsReject(5, "guessed")));

@@ -102,7 +102,13 @@ TEST(Json, RecordsFollowsAPath) {
   EXPECT_THAT(Trickle(text + "\n" + text, 1, kN, {{"records", "data.items"}}).rows,
               ElementsAre("1", "2", "1", "2"));
   EXPECT_THAT(Read(text, kN, {{"records", "data.rows"}}).error, HasSubstr("no array at"));
-  EXPECT_THAT(Read(text, kN).rejects, ElementsAre(IsReject(1, "\"records\"")));
+  EXPECT_THAT(Read(text, kN).notices, ElementsAre(HasSubstr("\"records\"")));
+}
+
+TEST(Json, ARecordWithNoneOfTheColumnsIsARowOfNulls) {
+  const std::string text = R"({"other":1} {} {"n":2})";
+  EXPECT_THAT(RowsOf(text, kN), ElementsAre("~", "~", "2"));
+  EXPECT_THAT(Read(text, kN).notices, IsEmpty());
 }
 
 TEST(Json, ABrokenDocumentLeavesTheNextOne) {

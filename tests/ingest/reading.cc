@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <utility>
@@ -77,6 +78,7 @@ testing::Matcher<Reject> IsReject(int line, const std::string& part_of_reason) {
 }
 
 void Outcome::Drain(Source& source, uint32_t batch_rows) {
+  notices.assign(source.notices().begin(), source.notices().end());
   // A poll that only steps over bytes gives nothing, so a file is polled until it ends.
   while (!source.ended()) {
     const std::shared_ptr<const Chunk> chunk = source.Poll(std::chrono::milliseconds(0));
@@ -100,12 +102,12 @@ Options FileOptions(const std::string& path, const Settings& settings) {
 Outcome ReadPath(const std::string& path, const Schema& schema, const Settings& settings) {
   return Catching([&](Outcome& outcome) {
     if (!schema.empty()) return outcome.Drain(*OpenSource(schema, FileOptions(path, settings)));
-    const InferredSource inferred = InferSource(FileOptions(path, settings));
+    const InferredSources inferred = InferSources(std::array{FileOptions(path, settings)});
     for (const Column& column : inferred.schema) {
       if (!outcome.columns.empty()) outcome.columns += ", ";
       outcome.columns += column.name + " " + ToString(column.type);
     }
-    outcome.Drain(*inferred.source);
+    outcome.Drain(*inferred.sources.front());
   });
 }
 

@@ -45,6 +45,7 @@ struct Outcome {
   std::string columns;  // Such as "id bigint, name text", if they were inferred.
   Lines rows;           // Values are joined by |, and NULL is ~.
   std::vector<Reject> rejects;
+  Lines notices;
   std::string error;  // With its hint.
   size_t largest_chunk = 0;
 

@@ -67,6 +67,24 @@ TEST(Script, ReportsInputThatCannotBeRead) {
   EXPECT_THROW(Script("test.sql", input).Next(), Error);
 }
 
+TEST(Script, NoErrorShowsAKafkaPassword) {
+  for (const char* options : {
+           R"(a = = 1, "kafka.sasl.password" = 'hunter2')",
+           R"("kafka.sasl.password" = 'hunter2', a = = 1)",
+           R"("kafka.sasl.password" 'hunter2')",
+           R"('kafka.sasl.password' = 'hunter2' b)",
+           R"(kafka.ssl.key.PASSWORD = 'it's hunter2')",
+           R"(kafka.ssl.key.password = 'hunter2)",
+           R"(topic = 'open, "kafka.sasl.password" = 'hunter2')",
+           R"(topic 'open, "kafka.sasl.password" = hunter2)",
+       }) {
+    const std::string error =
+        FirstError(std::string("CREATE SOURCE k FOR words WITH (") + options + ")");
+    EXPECT_THAT(error, testing::StartsWith("error 42601 at rules.sql:1:")) << options;
+    EXPECT_THAT(error, testing::Not(testing::HasSubstr("hunter2")));
+  }
+}
+
 TEST(Script, RendersAnErrorAtItsPlace) {
   EXPECT_EQ(
       FirstError(Repeat("SELECT #;\r\n", 20'000) + "SELECT 'é',\r\n\t'é', valeu FROM words;\r\n"),

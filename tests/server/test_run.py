@@ -219,6 +219,17 @@ def start(*arguments, **streams):
     return subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **streams)
 
 
+def test_a_signal_ends_the_wait_for_columns(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    command = [WEIR, "run", "-e", "SELECT n FROM s", "--input", f"s={pipe}"]
+    # Opening the pipe waits until Weir has opened it too.
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as weir, open(pipe, "w"):
+        weir.send_signal(signal.SIGINT)
+        assert weir.wait(timeout=60) == 0
+        assert weir.stderr.read() == b"interrupted after 0 rows\n"
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_results_come_at_once_and_a_signal_ends_cleanly(tmp_path, stop):
     stats = tmp_path / "stats.json"

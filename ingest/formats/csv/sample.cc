@@ -33,7 +33,7 @@ size_t SampleRow::filled() const {
 bool SampleRow::has_values() const { return std::ranges::any_of(fields, IsValue); }
 
 CsvSample::CsvSample(std::string_view bytes, bool ended, const CsvDialect& dialect)
-    : delimiter_(dialect.delimiter) {
+    : delimiter_(dialect.delimiter), ended_(ended) {
   using Verdict = CsvRowReader::Verdict;
   CsvRowReader reader(dialect);
   Arena arena;
@@ -78,7 +78,19 @@ size_t CsvSample::CountUsedColumns() const {
   return used;
 }
 
+// In a single column, a stray delimiter must not turn the values above it into titles.
 size_t CsvSample::FirstTableRow() const {
+  const size_t first = SkipTitles();
+  const std::span table = std::span(rows_).subspan(first);
+  const auto split = static_cast<size_t>(
+      std::ranges::count_if(table, [](const SampleRow& row) { return row.fields.size() > 1; }));
+  if (split * 2 > table.size() && (split > 1 || !ended_)) return first;
+  const auto is_comment = [this](const SampleRow& row) { return IsComment(row); };
+  const std::span titles = std::span(rows_).first(first);
+  return std::ranges::find_if_not(titles, is_comment) - titles.begin();
+}
+
+size_t CsvSample::SkipTitles() const {
   const size_t used = CountUsedColumns();
   // The corner above a column of labels is often empty.
   const auto is_full = [&](const SampleRow& row) {
@@ -102,7 +114,10 @@ size_t CsvSample::FirstTableRow() const {
   const bool was_header =
       above.fields.size() == width_ && above.filled() > 1 && first->has_values();
   if (was_header) return first - 1 - rows_.begin();
-  return is_set_apart || (is_wide_table && !first->has_values()) ? first - rows_.begin() : 0;
+  const bool is_phrase = above.fields.front().find(' ') != std::string::npos;
+  return is_set_apart || (is_wide_table && is_phrase && !first->has_values())
+             ? first - rows_.begin()
+             : 0;
 }
 
 size_t CsvSample::Support() const {

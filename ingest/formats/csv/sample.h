@@ -41,8 +41,10 @@ class CsvSample {
  private:
   bool IsComment(const SampleRow& row) const;
   size_t CountUsedColumns() const;
+  size_t SkipTitles() const;
 
   char delimiter_;
+  bool ended_;
   std::vector<SampleRow> rows_;
   size_t width_ = 1;
   size_t rows_of_width_ = 0;
