@@ -42,7 +42,9 @@ bool IsStricter(std::string_view sql, RowState state) {
 bool IsMoreLenient(std::string_view sql, const PostgresAnswer& refusal) {
   const bool mixes_arrays =
       refusal.sqlstate == sqlstate::kUndefinedFunction && refusal.message.ends_with("[]");
-  return mixes_arrays || refusal.sqlstate == sqlstate::kAmbiguousFunction ||
+  const bool rounds_float = refusal.sqlstate == sqlstate::kUndefinedFunction &&
+                            (sql.starts_with("\"round\"") || sql.starts_with("\"trunc\""));
+  return mixes_arrays || rounds_float || refusal.sqlstate == sqlstate::kAmbiguousFunction ||
          refusal.message.ends_with("input has type unknown") ||
          (sql.ends_with("::interval") && refusal.sqlstate == "22007");
 }

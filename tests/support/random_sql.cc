@@ -54,6 +54,13 @@ std::vector<std::string_view> LiteralsIn(std::string_view sql) {
   return literals;
 }
 
+// Computed arguments that could meet a documented difference: the regex flags b and e, and a zone's
+// offset so large that PostgreSQL lets it wrap around.
+bool MustBeLeaf(std::string_view function, size_t position, Type type) {
+  return (function.starts_with("regexp_") && position >= 2 && type.id == kText) ||
+         (function == "timezone" && type.id == kInterval);
+}
+
 std::vector<Type> ColumnTypes() {
   std::vector<Type> types(std::begin(kScalars), std::end(kScalars));
   for (const TypeId element : kElements) types.push_back(Type::ArrayOf(element));
@@ -158,12 +165,9 @@ SqlExpression RandomSql::Call(const Function& function, Type element, int depth)
     Type type = slot.type;
     if (slot.kind == Slot::Kind::kElement) type = element;
     if (slot.kind == Slot::Kind::kArray) type = Type::ArrayOf(element);
-    // Computed flags might come out as b or e, which choose dialects that Weir lacks.
-    const bool may_be_flags =
-        function.doc.name.starts_with("regexp_") && i >= 2 && type.id == kText;
-    call.operands.push_back(slot.kind == Slot::Kind::kAny
-                                ? Expression(AnyType(), depth - 1)
-                                : Argument(function, type, may_be_flags ? 0 : depth));
+    const int room = MustBeLeaf(function.doc.name, i, type) ? 0 : depth;
+    call.operands.push_back(slot.kind == Slot::Kind::kAny ? Expression(AnyType(), depth - 1)
+                                                          : Argument(function, type, room));
     texts.push_back(call.operands.back().text);
   }
   const std::string_view name = function.doc.name;
