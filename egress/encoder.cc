@@ -5,7 +5,7 @@ namespace {
 
 constexpr size_t kFlushBytes = size_t{4} << 20;
 // Layouts outlive their queries, so the cache is emptied when it has this many.
-constexpr size_t kMaxLayouts = 1 << 16;
+constexpr size_t kMaxLayouts = size_t{1} << 20;
 
 }  // namespace
 

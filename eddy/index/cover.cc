@@ -73,8 +73,10 @@ CoverChooser::Rated CoverChooser::ForIndex(const FilterNode& node) {
   if (node.kind == Kind::kAnd) return ForIndexOfAnd(node);
   const Rated every_row = {.cover = {.alternatives = {Alternative()}}};
   if (node.is_atom()) {
-    return sample_.CanIndex(node.term) ? Rated{{.alternatives = {Alternative{&node}}}, Rate(node)}
-                                       : every_row;
+    return sample_.CanIndex(node.term)
+               ? Rated{{.alternatives = {Alternative{&node}}},
+                       std::min(1.0, Rate(node) + sample_.CostPerUse(node.term))}
+               : every_row;
   }
   Rated either = {.pass_rate = 0};
   node.ForEachChild([&](const FilterNode& child) {

@@ -15,6 +15,7 @@ constexpr float kTolerance = 8;
 // Where ranges would leave a row more candidates than this, equalities go first. They cost no
 // copies, and ranges often mean more beneath them: a price is high for its symbol.
 constexpr double kCrowded = 8;
+constexpr float kMaxChargeToGoFirst = 0.01F;
 // Below the root, a branch needs this many entries to beat checking them.
 constexpr size_t kMinBranchEntries = 4;
 constexpr size_t kMaxCopies = 27;
@@ -59,6 +60,13 @@ class FilingPlanner::Node {
     }
   }
 
+  // An indexed expression is computed for every row, however few reach this node. Its entries pay
+  // for that as if they let more rows pass, and so avoid an expression that few others use.
+  void Charge(const Sample& sample, double reach) {
+    for (Option& option : options_)
+      option.charge = static_cast<float>(sample.CostPerUse(option.term) / reach);
+  }
+
   std::vector<Filing> File(bool is_root, std::vector<Entry>& unfiled) const {
     std::vector<Filing> filings;
     filings.reserve(options_.size());
@@ -92,6 +100,7 @@ class FilingPlanner::Node {
     uint32_t entries = 0;
     Totals totals;
     double merit = 0;
+    float charge = 0;
   };
   // A way to file one entry.
   struct Choice {
@@ -131,6 +140,8 @@ class FilingPlanner::Node {
     return options_[choice.option].access == Access::kHash;
   }
 
+  float Cost(const Choice& choice) const { return choice.rate + options_[choice.option].charge; }
+
   bool IsCrowded(std::span<const Choice> choices) const {
     const Choice* best = nullptr;
     double rate = 1;
@@ -144,7 +155,8 @@ class FilingPlanner::Node {
 
   const Choice* Choose(std::span<const Choice> choices) const {
     const auto useful_equality = [&](const Choice& choice) {
-      return IsEquality(choice) && choice.rate < kUselessRate;
+      return IsEquality(choice) && Cost(choice) < kUselessRate &&
+             options_[choice.option].charge < kMaxChargeToGoFirst;
     };
     const bool equality_first = std::ranges::any_of(choices, useful_equality) && IsCrowded(choices);
     const auto allowed = [&](const Choice& choice) {
@@ -153,11 +165,11 @@ class FilingPlanner::Node {
 
     float limit = kUselessRate;
     for (const Choice& choice : choices) {
-      if (allowed(choice)) limit = std::min(limit, choice.rate * kTolerance);
+      if (allowed(choice)) limit = std::min(limit, Cost(choice) * kTolerance);
     }
     const Choice* chosen = nullptr;
     for (const Choice& choice : choices) {
-      if (!allowed(choice) || choice.rate > limit) continue;
+      if (!allowed(choice) || Cost(choice) > limit) continue;
       if (chosen == nullptr || options_[choice.option].merit > options_[chosen->option].merit)
         chosen = &choice;
     }
@@ -172,9 +184,10 @@ class FilingPlanner::Node {
 };
 
 std::vector<Filing> FilingPlanner::Plan(std::span<const Entry> entries, PassCounter& counter,
-                                        size_t depth, std::vector<Entry>& unfiled) {
+                                        size_t depth, double reach, std::vector<Entry>& unfiled) {
   Node node(entries, counter);
   node.Rate(totals_, depth);
+  node.Charge(counter.sample(), reach);
   return node.File(depth == 0, unfiled);
 }
 

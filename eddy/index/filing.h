@@ -35,10 +35,10 @@ struct Filing {
 
 class FilingPlanner {
  public:
-  // `counter` judges by the rows that reach the node. Entries that are not worth filing under any
-  // atom are added to `unfiled`.
+  // `counter` judges by the rows that reach the node, which are a share `reach` of all. Entries
+  // that are not worth filing under any atom are added to `unfiled`.
   std::vector<Filing> Plan(std::span<const Entry> entries, PassCounter& counter, size_t depth,
-                           std::vector<Entry>& unfiled);
+                           double reach, std::vector<Entry>& unfiled);
 
  private:
   struct Totals {

@@ -15,7 +15,9 @@ constexpr size_t kMaxTextBytes = 4096;
 Sample::Sample(const Terms& terms) {
   for (const TermId term : terms.shared()) {
     // The address narrows a test of a network. Its family and prefix length only confirm.
-    if (terms.keying(term) != Keying::kAddressForm) terms_[term].can_fail = !terms[term].is_column;
+    if (terms.keying(term) == Keying::kAddressForm) continue;
+    const bool computed = !terms[term].is_column;
+    terms_[term] = {.can_fail = computed, .cost_per_use = computed ? 1.0 / terms.uses(term) : 0};
   }
 }
 

@@ -28,6 +28,9 @@ class Sample {
   bool CanIndex(TermId term) const { return terms_.contains(term); }
   bool CanFail(TermId term) const { return terms_.at(term).can_fail; }
 
+  // What each of the term's uses pays towards computing it for a row, counted in candidates.
+  double CostPerUse(TermId term) const { return terms_.at(term).cost_per_use; }
+
   // Nothing if the term is NULL or fails there.
   std::optional<Key> KeyOf(TermId term, uint32_t row) const;
 
@@ -45,6 +48,7 @@ class Sample {
  private:
   struct TermValues {
     bool can_fail = false;
+    double cost_per_use = 0;
     std::vector<RowState> states;
     std::vector<Key> keys;
     std::vector<Text> texts;
@@ -67,6 +71,8 @@ class PassCounter {
   };
   // The atom's term can be indexed. Literals are judged from the whole sample.
   Count Of(const FilterNode& atom);
+
+  const Sample& sample() const { return sample_; }
 
   // The rows whose keys for `term` lie in `range`.
   std::span<const Sample::KeyedRow> RowsIn(TermId term, KeyRange range);

@@ -9,7 +9,8 @@ namespace {
 
 constexpr size_t kMaxFields = 4;
 constexpr size_t kMaxTermsTried = 12;
-// A field costs each row about a fifth of what a false candidate does.
+// A field costs each row about a fifth of what a false candidate does, or all of that if its term
+// is an expression.
 constexpr double kMinPartedPerRow = 0.2;
 
 // The ends and widths of the ranges that candidates have on one term.
@@ -98,7 +99,8 @@ Sieve Sieve::Choose(std::vector<Meeting> meetings, double rows, const Sample& sa
     for (const Field& field : proposed) {
       const auto parted = static_cast<double>(std::ranges::count_if(
           meetings, [&](const Meeting& meeting) { return field.Parts(meeting, sample); }));
-      if (parted > most) std::tie(best, most) = std::pair(&field, parted);
+      if (parted > most && (!sample.CanFail(field.term) || parted > rows))
+        std::tie(best, most) = std::pair(&field, parted);
     }
     if (best == nullptr) break;
     sieve.fields_.push_back(*best);

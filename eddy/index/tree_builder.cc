@@ -79,7 +79,8 @@ Tree::Node TreeBuilder::BuildNode(std::vector<Entry>& entries, const Position& p
 
   PassCounter counter(sample_, position.rows);
   std::vector<Entry> unfiled;
-  std::vector<Filing> filings = planner_.Plan(entries, counter, position.depth, unfiled);
+  std::vector<Filing> filings =
+      planner_.Plan(entries, counter, position.depth, position.reach, unfiled);
   const Tree::Node list = BuildList(unfiled, position.rows);
   if (filings.empty()) return list;
   entries = std::vector<Entry>();

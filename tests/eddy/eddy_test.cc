@@ -244,6 +244,17 @@ INSTANTIATE_TEST_SUITE_P(
                   }}),
     [](const auto& info) { return info.param.name; });
 
+TEST(EddyTest, DoesNotRunAPatternOnEveryRowBecauseAFewQueriesShareIt) {
+  Bench bench("name text", 1024);
+  for (int i = 0; i < 2000; ++i) bench.Add(fmt::format("name LIKE '%user-{}'", i % 400));
+  bench.Maintain(bench.MakeBatch(100, [] { return Bench::Row{"the user-7"}; }));
+  for (const QuerySlot slot : {0, 7, 1999}) {
+    for (const Tree::Path& path : bench.filters().SegmentOf(slot).tree.PathsTo(slot)) {
+      EXPECT_THAT(path, ::testing::ElementsAre(::testing::Key(Access::kLiterals)));
+    }
+  }
+}
+
 TEST(EddyTest, IndexesAnotherColumnOnceTheDataDrifts) {
   Bench bench("a integer, b integer", 1024);
   for (int i = 0; i < 2000; ++i) bench.Add(fmt::format("a > {0} AND b > {0}", 100 + i));
