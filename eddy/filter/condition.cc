@@ -16,8 +16,8 @@ Condition ConditionBuilder::Ranges(const ExprPtr& expr, Keying keying, KeyRanges
           .ranges = std::move(ranges)};
 }
 
-Condition ConditionBuilder::Literal(const ExprPtr& text, std::string literal) {
-  const TermId term = terms_.Acquire(text, Keying::kFoldedText);
+Condition ConditionBuilder::Literal(const ExprPtr& expr, std::string literal) {
+  const TermId term = terms_.Acquire(expr, Keying::kContents);
   // Any part of a required literal is required too. Paths and addresses differ most at their ends.
   literal.erase(0, literal.size() - std::min(literal.size(), LiteralFinder::kMaxLiteralBytes));
   return {.kind = Condition::Kind::kLiteral,

@@ -32,8 +32,7 @@ class ConditionBuilder {
   explicit ConditionBuilder(Terms& terms) : terms_(terms) {}
 
   Condition Ranges(const ExprPtr& expr, Keying keying, KeyRanges ranges);
-  // `literal` has its case folded.
-  Condition Literal(const ExprPtr& text, std::string literal);
+  Condition Literal(const ExprPtr& expr, std::string literal);
   Condition Connect(Condition::Kind kind, std::vector<Condition> parts);
 
   Key IdentityKey(Datum constant);

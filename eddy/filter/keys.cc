@@ -160,9 +160,11 @@ KeyColumn MakeKeys(const Vector& values, Keying keying, const Dictionary& dictio
       return {.states = states, .keys = OrderKeys(values, arena)};
     case Keying::kIdentity:
       return {.states = states, .keys = IdentityKeys(values, dictionary, arena)};
-    case Keying::kFoldedText:
+    case Keying::kContents:
       return {.states = states, .texts = MapValues<Text>(values, arena, [&](uint32_t row) {
-                                  return FoldCase(values.Get<Text>(row), arena);
+                                  if (values.type().id == TypeId::kText)
+                                    return FoldCase(values.Get<Text>(row), arena);
+                                  return arena.Copy(values.GetDatum(row).bytes());
                                 })};
     default:
       return {.states = states, .keys = MapValues<Key>(values, arena, [&](uint32_t row) {

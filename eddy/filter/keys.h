@@ -21,8 +21,8 @@ enum class Keying : uint8_t {
   kAddressHigh,
   kAddressLow,
   kAddressForm,
-  // No key, but the text with its case folded, to look for literals in.
-  kFoldedText,
+  // No key, but bytes to look for literals in: text with its case folded, an array or jsonb.
+  kContents,
 };
 
 // The keys of some rows. A key or text means nothing unless its state is kValue.

@@ -4,21 +4,17 @@
 // predicate does, and fails on the same rows. The index uses the guard, and the predicate confirms.
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
 
 #include "core/types/array.h"
-#include "core/types/pattern_literals.h"
 #include "eddy/filter/condition.h"
+#include "eddy/filter/guards.h"
 
 namespace weir {
 namespace {
 
 using Kind = Condition::Kind;
-
-constexpr size_t kMinLiteralBytes = 2;
-constexpr size_t kMaxLiteralsOfPattern = 3;
 
 // The outcomes of comparing a value with a constant that make a predicate true.
 struct Outcomes {
@@ -48,26 +44,9 @@ KeyRange PrefixRange(Key key, int bits) {
   return {key & ~rest, key | rest};
 }
 
-// A call of two arguments, of which one is a constant that is not NULL.
-struct ConstantCall {
-  static std::optional<ConstantCall> Of(const Expr& expr) {
-    if (expr.function == nullptr || expr.arguments.size() != 2) return std::nullopt;
-    const bool constant_first = expr.arguments[1]->kind != Expr::Kind::kConstant;
-    const Expr& constant = *expr.arguments[constant_first ? 0 : 1];
-    if (constant.kind != Expr::Kind::kConstant || constant.value.is_null()) return std::nullopt;
-    return ConstantCall{expr.function->doc.name, expr.arguments[constant_first ? 1 : 0],
-                        constant.value.datum(), constant_first};
-  }
-
-  std::string_view name;
-  const ExprPtr& operand;
-  Datum constant;
-  bool constant_first;
-};
-
-std::string Folded(Text text) {
-  Arena arena;
-  return std::string(FoldCase(text, arena));
+bool IsConstant(const Expr& expr, bool value) {
+  return expr.kind == Expr::Kind::kConstant && !expr.value.is_null() &&
+         expr.value.As<bool>() == value;
 }
 
 class PredicateTranslator {
@@ -78,11 +57,16 @@ class PredicateTranslator {
   Condition Translate() {
     const std::optional<ConstantCall> call = ConstantCall::Of(*predicate_);
     if (!call) return Itself();
-    if (predicate_->kind != Expr::Kind::kCall) return List(*call);
-    if (const std::optional<Outcomes> outcomes = OutcomesOf(call->name))
+    if (predicate_->kind != Expr::Kind::kCall) {
+      if (!call->constant_first) return List(*call);
+    } else if (const std::optional<Outcomes> outcomes = OutcomesOf(call->name)) {
       return Comparison(*call, *outcomes);
-    if (call->constant.type() == TypeId::kInet) return Network(*call);
-    return Pattern(*call);
+    } else if (call->name == "is distinct from" && negated_) {
+      return Comparison(*call, *OutcomesOf("<>"));
+    } else if (call->operand->type.id == TypeId::kInet) {
+      return Network(*call);
+    }
+    return Guarded(call->operand, GuardOf(*call, negated_), Itself());
   }
 
  private:
@@ -104,10 +88,11 @@ class PredicateTranslator {
 
     if (OrderKeyIsExact(call.operand->type, call.constant)) {
       KeyRanges ranges = RangesOf(outcomes, OrderKey(call.constant));
-      const std::optional<std::string> needle = FoundNeedle(*call.operand, ranges);
+      const std::optional<ConstantCall> search = ConstantCall::Of(*call.operand);
+      const bool must_find = search && !Contains(ranges, OrderKey(Datum::Of(int32_t{0})));
       Condition exact = builder_.Ranges(call.operand, Keying::kOrder, std::move(ranges));
-      if (!needle) return exact;
-      return Both(builder_.Literal(call.operand->arguments[0], *needle), std::move(exact));
+      return must_find ? Guarded(search->operand, GuardOfSearch(*search), std::move(exact))
+                       : std::move(exact);
     }
     if (outcomes.less == outcomes.greater) {
       return builder_.Ranges(call.operand, Keying::kIdentity,
@@ -120,22 +105,10 @@ class PredicateTranslator {
         Itself());
   }
 
-  // The needle of `strpos(text, 'needle')`, if `positions` rule out its absence.
-  static std::optional<std::string> FoundNeedle(const Expr& operand, const KeyRanges& positions) {
-    if (!operand.IsCallOf("strpos") && !operand.IsCallOf("position")) return std::nullopt;
-    const std::optional<ConstantCall> search = ConstantCall::Of(operand);
-    const Key absent = OrderKey(Datum::Of(int32_t{0}));
-    if (!search || search->constant_first || search->constant.bytes().size() < kMinLiteralBytes ||
-        Contains(positions, absent)) {
-      return std::nullopt;
-    }
-    return Folded(search->constant.bytes());
-  }
-
   // IN and NOT IN.
   Condition List(const ConstantCall& call) {
     const bool any = predicate_->kind == Expr::Kind::kAny;
-    if (call.constant_first || call.name != (any ? "=" : "<>")) return Itself();
+    if (call.name != (any ? "=" : "<>")) return Itself();
     const auto list = call.constant.As<Array>();
     if (Cardinality(list) == 0) return Itself();
 
@@ -179,35 +152,14 @@ class PredicateTranslator {
     return builder_.Connect(negated_ ? Kind::kOr : Kind::kAnd, std::move(parts));
   }
 
-  // LIKE, regular expressions and their kin, guarded by the literals that a match must contain.
-  Condition Pattern(const ConstantCall& call) {
-    const bool inverted = call.name.starts_with('!');
-    if (call.constant_first || inverted != negated_) return Itself();
-    const std::string_view name = call.name.substr(inverted ? 1 : 0);
-    const auto too_short = [](const std::string& literal) {
-      return literal.size() < kMinLiteralBytes;
-    };
-
-    std::vector<std::string> literals;
-    Kind connective = Kind::kAnd;
-    if (name == "~~" || name == "~~*") {
-      literals = LikeLiterals(call.constant.As<Text>());
-      std::ranges::stable_sort(literals, std::greater(), &std::string::size);
-      std::erase_if(literals, too_short);
-      literals.resize(std::min(literals.size(), kMaxLiteralsOfPattern));
-    } else if (name == "starts_with" || name == "^@") {
-      literals = {Folded(call.constant.As<Text>())};
-    } else if (name == "~" || name == "~*" || name == "regexp_like") {
-      literals = RegexLiterals(*call.constant.As<const Regex*>());
-      connective = Kind::kOr;
-    }
-    if (literals.empty() || std::ranges::any_of(literals, too_short)) return Itself();
-
-    std::vector<Condition> guards;
-    guards.reserve(literals.size());
-    for (std::string& literal : literals)
-      guards.push_back(builder_.Literal(call.operand, std::move(literal)));
-    return Both(builder_.Connect(connective, std::move(guards)), Itself());
+  Condition Guarded(const ExprPtr& operand, Guard guard, Condition confirmation) {
+    if (guard.literals.empty()) return confirmation;
+    std::vector<Condition> atoms;
+    atoms.reserve(guard.literals.size());
+    for (std::string& literal : guard.literals)
+      atoms.push_back(builder_.Literal(operand, std::move(literal)));
+    return Both(builder_.Connect(guard.all ? Kind::kAnd : Kind::kOr, std::move(atoms)),
+                std::move(confirmation));
   }
 
   const ExprPtr& predicate_;
@@ -219,8 +171,7 @@ class PredicateTranslator {
 
 Condition Translate(const ExprPtr& predicate, bool negated, ConditionBuilder& builder) {
   if (predicate->kind == Expr::Kind::kConstant) {
-    const bool holds = !predicate->value.is_null() && predicate->value.As<bool>() != negated;
-    return {.kind = holds ? Kind::kAnd : Kind::kOr};
+    return {.kind = IsConstant(*predicate, !negated) ? Kind::kAnd : Kind::kOr};
   }
   if (predicate->kind == Expr::Kind::kAnd || predicate->kind == Expr::Kind::kOr) {
     std::vector<Condition> parts;
@@ -229,6 +180,13 @@ Condition Translate(const ExprPtr& predicate, bool negated, ConditionBuilder& bu
       parts.push_back(Translate(argument, negated, builder));
     const bool all = (predicate->kind == Expr::Kind::kAnd) != negated;
     return builder.Connect(all ? Kind::kAnd : Kind::kOr, std::move(parts));
+  }
+  // `p IS TRUE` and its kin are true when `p` is. An AND or OR fails otherwise inside one, so it
+  // stays.
+  if (predicate->kind == Expr::Kind::kCoalesce && predicate->arguments.size() == 2 &&
+      predicate->arguments[0]->kind == Expr::Kind::kCall &&
+      !predicate->arguments[0]->IsCallOf("not") && IsConstant(*predicate->arguments[1], negated)) {
+    return Translate(predicate->arguments[0], negated, builder);
   }
   if (predicate->IsCallOf("not")) return Translate(predicate->arguments[0], !negated, builder);
   return PredicateTranslator(predicate, negated, builder).Translate();

@@ -12,6 +12,8 @@ constexpr float kUselessRate = 0.6F;
 // Each branch costs every row a probe, so an entry joins the most popular one that is no more than
 // this many times worse than its best.
 constexpr float kTolerance = 8;
+// The sides of a box that are this narrow are all as good, since the next level takes another.
+constexpr float kNarrowSide = 0.02F;
 // Where ranges would leave a row more candidates than this, equalities go first. They cost no
 // copies, and ranges often mean more beneath them: a price is high for its symbol.
 constexpr double kCrowded = 8;
@@ -167,9 +169,15 @@ class FilingPlanner::Node {
     for (const Choice& choice : choices) {
       if (allowed(choice)) limit = std::min(limit, Cost(choice) * kTolerance);
     }
+    const bool is_box =
+        std::ranges::count_if(choices, [&](const Choice& choice) {
+          return options_[choice.option].access == Access::kCells && choice.rate < kNarrowSide;
+        }) > 1;
     const Choice* chosen = nullptr;
     for (const Choice& choice : choices) {
-      if (!allowed(choice) || Cost(choice) > limit) continue;
+      if (!allowed(choice) ||
+          Cost(choice) > (is_box && !IsEquality(choice) ? std::max(limit, kNarrowSide) : limit))
+        continue;
       if (chosen == nullptr || options_[choice.option].merit > options_[chosen->option].merit)
         chosen = &choice;
     }

@@ -8,6 +8,15 @@
 
 namespace weir {
 
+namespace {
+
+// Such as `status < 300 AND status >= 500`. An expression would still have to report its errors.
+bool IsImpossible(const FilterNode* atom) {
+  return atom->is_plain && atom->kind == FilterNode::Kind::kRanges && atom->ranges().empty();
+}
+
+}  // namespace
+
 Segment Segment::Build(std::vector<QuerySlot> slots, std::span<const FilterNode* const> filters,
                        Sample sample, std::stop_token stop) {
   Segment segment = {.slots = std::move(slots), .sampled_rows = sample.size()};
@@ -22,6 +31,7 @@ Segment Segment::Build(std::vector<QuerySlot> slots, std::span<const FilterNode*
   for (size_t i = 0; i < filters.size(); ++i) {
     const Cover cover = chooser.Choose(*filters[i]);
     for (const Alternative& alternative : cover.alternatives) {
+      if (std::ranges::any_of(alternative, IsImpossible)) continue;
       if (cover.scanned) {
         segment.scan.Add(segment.slots[i], *alternative.front());
         continue;

@@ -60,8 +60,8 @@ class PartExplainer {
     for (const auto& [term, uses] : own_uses) {
       const Keying keying = terms_.keying(term);
       if (keying == Keying::kAddressForm || keying == Keying::kAddressLow) continue;
-      std::string line = fmt::format(
-          "  Test: {}{}", keying == Keying::kFoldedText ? "literals in " : "", Sql(term));
+      std::string line =
+          fmt::format("  Test: {}{}", keying == Keying::kContents ? "literals in " : "", Sql(term));
       if (const uint32_t others = terms_.uses(term) - uses; others > 0) {
         line += fmt::format("; shared with {}", Count(others, "other test", "other tests"));
       }

@@ -196,8 +196,9 @@ class NarrowingTest : public ::testing::TestWithParam<Narrowing> {};
 
 // Counts, not times: a row meets only a few of the queries that it does not match.
 TEST_P(NarrowingTest, RowMeetsFewOfTenThousandQueries) {
-  Bench bench("k integer, x integer, y integer, name text, ip inet, price numeric, doc jsonb",
-              1024);
+  Bench bench(
+      "k integer, x integer, y integer, name text, ip inet, price numeric, doc jsonb, tags text[]",
+      1024);
   for (size_t i = 0; i < 10'000; ++i) bench.Add(GetParam().filter(i));
   std::mt19937 random(1);
   const auto make_row = [&] {
@@ -209,7 +210,8 @@ TEST_P(NarrowingTest, RowMeetsFewOfTenThousandQueries) {
                       fmt::format("the user-{}-name", n),
                       fmt::format("10.{}.{}.7", n / 256, n % 256),
                       fmt::format("{}.5", n),
-                      fmt::format(R"({{"k": "{}"}})", n)};
+                      fmt::format(R"({{"k": "{0}", "name": "user-{0}-"}})", n),
+                      fmt::format("{{all,tag{}.}}", n)};
   };
   bench.Maintain(bench.MakeBatch(1000, make_row));
   const Batch batch = bench.MakeBatch(100, make_row);
@@ -238,6 +240,9 @@ INSTANTIATE_TEST_SUITE_P(
         Narrowing{"Substring", [](size_t i) { return fmt::format("name ILIKE '%USER-{}-%'", i); }},
         Narrowing{"Regex", [](size_t i) { return fmt::format("name ~ 'user-{}-[a-z]+$'", i); }},
         Narrowing{"Expression", [](size_t i) { return fmt::format("doc->>'k' = '{}'", i); }},
+        Narrowing{"Containment",
+                  [](size_t i) { return fmt::format(R"(doc @> '{{"name": "user-{}-"}}')", i); }},
+        Narrowing{"Element", [](size_t i) { return fmt::format("'tag{}.' = ANY (tags)", i); }},
         Narrowing{"Tree",
                   [](size_t i) {
                     return fmt::format("NOT (k < 0 OR (y <> {0} AND name NOT LIKE '%-{0}-%'))", i);

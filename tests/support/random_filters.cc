@@ -66,8 +66,12 @@ const std::vector<Pool>& Pools() {
       {"doc",
        "jsonb",
        {"{}", R"({"k": "v"})", R"({"k": "a longer value", "n": 1})",
-        R"({"n": 1.0, "k": "a longer value"})", R"({"n": 5})", R"({"n": "x"})", "[1, 2]", "null"}},
-      {"tags", "text[]", {"{}", "{a}", "{a,b}", "{b,NULL}"}},
+        R"({"n": 1.0, "k": "a longer value"})", R"({"n": 5})", R"({"n": "x"})", "[1, 2]",
+        R"(["red", "kind"])", R"({"kind": ["red", 1], "n": 10.0})", R"({"n": 0})",
+        R"({"n": 2.5, "red": null})", "null"}},
+      {"tags",
+       "text[]",
+       {"{}", "{a}", "{a,b}", "{b,NULL}", "{red}", "{blue,red}", "{r,ed}", "{Red,NULL}"}},
   };
   return pools;
 }
@@ -128,7 +132,7 @@ std::string RandomFilters::Comparison() {
     return Below(2) == 0 ? fmt::format("ip {} {}", containment, constant())
                          : fmt::format("{} {} ip", constant(), containment);
   }
-  switch (Below(8)) {
+  switch (Below(10)) {
     case 0:
       return fmt::format("{} {}BETWEEN {} AND {}", pool.column, negation, constant(), constant());
     case 1:
@@ -141,6 +145,8 @@ std::string RandomFilters::Comparison() {
       return fmt::format("{} IS {}NULL", pool.column, negation);
     case 4:
       return fmt::format("{} {} {}", constant(), OneOf(kComparisons), pool.column);
+    case 5:
+      return fmt::format("{} IS {}DISTINCT FROM {}", pool.column, Pick({"", "NOT "}), constant());
     default:
       return fmt::format("{} {} {}", pool.column, OneOf(kComparisons), constant());
   }
@@ -168,9 +174,38 @@ std::string RandomFilters::Pattern() {
   }
 }
 
+std::string RandomFilters::Containment() {
+  const std::string tag = Pick({"red", "Red", "re", "blue", "a", "kind"});
+  const std::string other = Pick({"blue", "k", "NULL", "longer"});
+  switch (Below(7)) {
+    case 0:
+      return fmt::format("'{}' {} (tags)", tag, Pick({"= ANY", "= ANY", "<> ANY", "= ALL"}));
+    case 1:
+      return fmt::format("tags {} '{{{},{}}}'", Pick({"@>", "<@", "&&"}), tag, other);
+    case 2:
+      return fmt::format("'{{{}}}' {} tags", tag, Pick({"@>", "<@", "&&"}));
+    case 3:
+      return fmt::format("doc {} '{{{},{}}}'", Pick({"?|", "?&"}), tag, other);
+    case 4:
+      return fmt::format("doc ? '{}'", tag);
+    case 5:
+      return fmt::format("regexp_like(message, 'DISK {}', '{}')", Pick({"full", "F"}),
+                         Pick({"i", "c", "x"}));
+    default:
+      return fmt::format(
+          "doc {} '{}'", Pick({"@>", "@>", "<@"}),
+          Pick({R"({"k": "a longer value"})", R"({"n": 1.00})", R"({"n": 10})", R"({"n": -0.0})",
+                R"({"n": 2.50})", R"({"kind": []})", R"({"kind": ["red"]})", R"("red")", "[2]"}));
+  }
+}
+
 std::string RandomFilters::Expression() {
   const std::string comparison = OneOf(kComparisons);
   const size_t number = Below(12);
+  if (Below(4) == 0) return Containment();
+  if (Below(12) == 0)
+    return fmt::format("({}) IS {}", Comparison(),
+                       Pick({"TRUE", "NOT TRUE", "FALSE", "NOT FALSE"}));
   switch (Below(fallible_ ? 14 : 10)) {
     case 0:
       return fmt::format("length(message) {} {}", comparison, number);

@@ -35,6 +35,7 @@ class RandomFilters {
   std::string Predicate();
   std::string Comparison();
   std::string Pattern();
+  std::string Containment();
   std::string Expression();
 
   std::mt19937_64 random_;
