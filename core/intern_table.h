@@ -56,7 +56,7 @@ class InternTable {
 
   T& operator[](uint32_t id) { return entries_[id]->thing; }
   const T& operator[](uint32_t id) const { return entries_[id]->thing; }
-  std::string_view key(uint32_t id) const { return entries_[id]->key; }
+
   uint32_t uses(uint32_t id) const { return entries_[id]->uses; }
   size_t size() const { return ids_.size(); }
   // Above every number in use.
@@ -71,7 +71,8 @@ class InternTable {
 
   std::vector<std::unique_ptr<Entry>> entries_;
   std::vector<uint32_t> free_ids_;
-  absl::flat_hash_map<absl::string_view, uint32_t> ids_;
+  // A short key lies in the table itself, which saves Find a cache miss.
+  absl::flat_hash_map<std::string, uint32_t> ids_;
 };
 
 }  // namespace weir

@@ -16,7 +16,8 @@ constexpr uint64_t kSiftedPerMiss = 16;
 constexpr ptrdiff_t kRunsAhead = 12;
 
 // The processor foresees the rest of a longer list by itself.
-void Prefetch(const Candidates::Run& run) {
+// GCC drops the call of a function that only prefetches, unless it must be inlined.
+[[gnu::always_inline]] inline void Prefetch(const Candidates::Run& run) {
   for (const uint32_t posting : {0U, 5U, 10U, 15U})
     __builtin_prefetch(run.postings + std::min(posting, run.count - 1));
 }

@@ -15,7 +15,8 @@ constexpr uint32_t kNodesPerCacheLine = 64 / sizeof(FilterNode);
 constexpr uint32_t kNodesAtStart = 3 * kNodesPerCacheLine;
 constexpr uint32_t kMaxNodesPrefetched = 12 * kNodesPerCacheLine;
 
-void Prefetch(const FilterNode* filter, uint32_t first_node, uint32_t last_node) {
+[[gnu::always_inline]] inline void Prefetch(const FilterNode* filter, uint32_t first_node,
+                                            uint32_t last_node) {
   for (uint32_t node = first_node; node < last_node; node += kNodesPerCacheLine)
     __builtin_prefetch(filter + node);
 }

@@ -22,7 +22,7 @@ class RoutingPolicy {
   // Of a clause that is known by `term`, which `op` computes. The lowest goes first.
   float Rank(TermId term, OperatorId op) const;
 
-  void Prefetch(TermId term) const { __builtin_prefetch(&terms_[term]); }
+  [[gnu::always_inline]] void Prefetch(TermId term) const { __builtin_prefetch(&terms_[term]); }
 
   void ObserveClause(TermId term, OperatorId op, bool passed);
   void ObserveCost(OperatorId op, size_t rows, double nanoseconds);

@@ -9,5 +9,6 @@ if(WEIR_MIMALLOC)
   find_package(mimalloc REQUIRED)
   # First, so that its malloc is the one that every library finds.
   target_link_libraries(weir PRIVATE mimalloc)
+  target_compile_definitions(weir PRIVATE WEIR_MIMALLOC)
 endif()
 target_link_libraries(weir PRIVATE weir_server)

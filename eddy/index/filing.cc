@@ -113,7 +113,7 @@ class FilingPlanner::Node {
     uint8_t copies;
   };
 
-  static void Prefetch(const Entry& entry) {
+  [[gnu::always_inline]] static void Prefetch(const Entry& entry) {
     for (uint32_t rest = entry.unused; rest != 0; rest &= rest - 1)
       __builtin_prefetch(entry.atoms[std::countr_zero(rest)]);
   }

@@ -85,14 +85,12 @@ void Tree::FinishLookups(Scratch& scratch, Candidates& candidates) const {
         [&](Key key) { scratch.lookups.push_back({key, origin.table, origin.row}); });
   }
 
-  constexpr size_t kAhead = 12;
+  constexpr size_t kAhead = 24;
   const std::span<const Lookup> lookups = scratch.lookups;
   for (size_t i = 0; i < lookups.size(); ++i) {
     if (i + kAhead < lookups.size())
-      tables_[lookups[i + kAhead].table].prefetch(lookups[i + kAhead].key);
-    const auto& table = tables_[lookups[i].table];
-    const auto bucket = table.find(lookups[i].key);
-    if (bucket != table.end()) Enter(bucket->second, lookups[i].row, scratch, candidates);
+      tables_[lookups[i + kAhead].table].Prefetch(lookups[i + kAhead].key);
+    Enter(tables_[lookups[i].table].Find(lookups[i].key), lookups[i].row, scratch, candidates);
   }
 }
 
@@ -137,7 +135,8 @@ void Tree::FindPaths(const Node& node, QuerySlot slot, Path& path, std::set<Path
       for (const Node& child : std::span(cell_nodes_).subspan(branch.first_cell, branch.cell_count))
         FindPaths(child, slot, path, paths);
     } else {
-      for (const auto& [key, child] : tables_[branch.table]) FindPaths(child, slot, path, paths);
+      for (const auto& [key, child] : tables_[branch.table].buckets())
+        FindPaths(child, slot, path, paths);
     }
     path.pop_back();
   }

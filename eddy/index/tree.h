@@ -6,8 +6,6 @@
 // and a geofence under a cell of latitudes and then one of longitudes.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -15,6 +13,7 @@
 
 #include "eddy/filter/batch_keys.h"
 #include "eddy/index/candidates.h"
+#include "eddy/index/key_table.h"
 #include "eddy/index/literal_finder.h"
 #include "eddy/index/sample.h"
 #include "eddy/index/sieve.h"
@@ -66,6 +65,8 @@ class Tree {
 
   // Either a list of queries or a run of branches.
   struct Node {
+    bool empty() const { return count == 0; }
+
     uint32_t first = 0;
     uint32_t count : 31 = 0;
     bool has_branches : 1 = false;
@@ -93,7 +94,7 @@ class Tree {
   Node root_;
   std::vector<Branch> branches_;
   std::vector<Posting> postings_;
-  std::vector<absl::flat_hash_map<Key, Node>> tables_;
+  std::vector<KeyTable<Node>> tables_;
   std::vector<Key> cell_starts_;
   std::vector<Node> cell_nodes_;
   std::vector<LiteralFinder> finders_;

@@ -168,14 +168,14 @@ void TreeBuilder::BuildHash(const Filing& filing, PassCounter& counter, const Po
   std::ranges::sort(buckets.begin(), unseen.begin(), std::greater(),
                     [&](auto bucket) { return rows_of(bucket).size(); });
 
-  absl::flat_hash_map<Key, Tree::Node> table(buckets.size());
+  KeyTable<Tree::Node> table(buckets.size());
   std::vector<Entry> entries;
   for (const auto bucket : buckets) {
     const double share = Collect(filing, bucket, &Filed::member, entries);
     // Rows may well turn to keys that the sample lacks, so none counts as rarer than the average.
-    table[bucket[0].key] = BuildNode(
-        entries, position.Below(rows_of(bucket),
-                                std::max(share, 1.0 / static_cast<double>(buckets.size()))));
+    const double average = 1.0 / static_cast<double>(buckets.size());
+    table.Add(bucket[0].key,
+              BuildNode(entries, position.Below(rows_of(bucket), std::max(share, average))));
   }
   branch.table = tree_.tables_.size();
   tree_.tables_.push_back(std::move(table));
@@ -223,10 +223,11 @@ void TreeBuilder::BuildLiterals(const Filing& filing, const Position& position,
   branch.finder = tree_.finders_.size();
   tree_.finders_.emplace_back(literals);
 
-  absl::flat_hash_map<Key, Tree::Node> table;
+  const auto buckets = GroupByKey(filed);
+  KeyTable<Tree::Node> table(buckets.size());
   std::vector<Entry> entries;
   size_t stand_in = 0;
-  for (const auto bucket : GroupByKey(filed)) {
+  for (const auto bucket : buckets) {
     const double share = Collect(filing, bucket, &Filed::member, entries);
     // The sample does not record which rows hold a literal, so as many others stand in for them.
     Position below = position.Below({}, share);
@@ -234,7 +235,7 @@ void TreeBuilder::BuildLiterals(const Filing& filing, const Position& position,
     for (size_t i = 0; i < holding * position.rows.size() / std::max(sample_.size(), 1U); ++i) {
       below.rows.push_back(position.rows[stand_in++ % position.rows.size()]);
     }
-    table[bucket[0].key] = BuildNode(entries, below);
+    table.Add(bucket[0].key, BuildNode(entries, below));
   }
   branch.table = tree_.tables_.size();
   tree_.tables_.push_back(std::move(table));
