@@ -59,7 +59,7 @@ class Router {
   void ListCandidates();
   void Admit(const Candidate& candidate);
   std::optional<bool> TestAtOnce(const FilterNode& clause, uint32_t row);
-  void Advance(uint32_t traveller);
+  void Advance(uint32_t index);
   bool BeginNextClause(Traveller& traveller) const;
   bool Test(Traveller& traveller, const KeyColumn& keys, uint32_t index);
   void RunOperator(OperatorId op);

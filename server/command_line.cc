@@ -18,7 +18,18 @@ namespace weir {
 namespace {
 
 constexpr size_t kMaxThreads = 1024;
-constexpr uint64_t kDefaultMemoryPercent = 70;
+constexpr double kDefaultMemoryShare = 0.7;
+constexpr double kMaxMemoryBytes = 1e18;
+
+std::map<std::string, double> SizeUnits() {
+  std::map<std::string, double> units = {{"b", 1}};
+  double bytes = 1;
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
+    bytes *= 1024;
+    for (const char* suffix : {"", "b", "ib"}) units[prefix + suffix] = bytes;
+  }
+  return units;
+}
 
 std::pair<std::string, std::string> SplitAt(char separator, const std::string& text,
                                             const std::string& flag, const std::string& form) {
@@ -75,9 +86,9 @@ std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
                                                        {"jsonl", OutputFormat::kJsonLines},
                                                        {"csv", OutputFormat::kCsv},
                                                        {"none", OutputFormat::kNone}};
-  RunArguments arguments = {.settings = {.threads = AvailableCores()},
-                            .memory_bytes = AvailableMemoryBytes() / 100 * kDefaultMemoryPercent};
+  RunArguments arguments = {.settings = {.threads = AvailableCores()}};
   std::string output = isatty(STDOUT_FILENO) != 0 ? "table" : "jsonl";
+  auto memory_bytes = static_cast<double>(AvailableMemoryBytes()) * kDefaultMemoryShare;
   std::vector<std::string> inputs;
   std::vector<std::string> overrides;
 
@@ -105,9 +116,10 @@ std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
   run.add_option("--threads", arguments.settings.threads, "By default, one for each core")
       ->check(CLI::Range(size_t{1}, kMaxThreads));
-  run.add_option("--memory", arguments.memory_bytes,
+  run.add_option("--memory", memory_bytes,
                  "What the queries may take, such as 2GB; by default 70% of the machine")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->transform(CLI::AsNumberWithUnit(SizeUnits()).description(""))
+      ->check(CLI::Range(1.0, kMaxMemoryBytes).description(""))
       ->type_name("SIZE");
   run.add_option("--stats", arguments.stats_path, "Write counts, times and peak memory as JSON")
       ->type_name("FILE");
@@ -124,6 +136,7 @@ std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
     return app.exit(error) == 0 ? ExitStatus::kClean : ExitStatus::kBadUsage;
   }
   arguments.output = formats.at(output);
+  arguments.memory_bytes = static_cast<uint64_t>(memory_bytes);
   return arguments;
 }
 

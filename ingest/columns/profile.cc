@@ -22,7 +22,7 @@ void ColumnProfile::Add(Cell cell, const Spelling& spelling) {
   if (cell.kind() == Cell::Kind::kNull || cell.text() == spelling.null) return;
   const Sight sight = Classify(cell, spelling);
   seen_ |= sight;
-  if (sight != 0) ++values_;
+  if (sight != kNothing) ++values_;
   if (sight == kWords && first_word_.empty()) first_word_ = Excerpt(cell.text());
   if (sight == kNumberInString || (sight == kWords && !HasShapeOfAmount(cell.text()))) ++words_;
 }
@@ -30,7 +30,7 @@ void ColumnProfile::Add(Cell cell, const Spelling& spelling) {
 ColumnProfile::Sight ColumnProfile::Classify(Cell cell, const Spelling& spelling) {
   if (cell.kind() == Cell::Kind::kNested) return kNested;
   if (cell.kind() == Cell::Kind::kBool) return kBool;
-  if (cell.kind() == Cell::Kind::kNotText) return {};  // It is a reject under any type.
+  if (cell.kind() == Cell::Kind::kNotText) return kNothing;  // It is a reject under any type.
   const std::string_view text = TrimSpace(cell.text());
   const bool is_untyped = cell.kind() == Cell::Kind::kUntyped;
   if (spelling.time_format && spelling.time_format->ParseTimestamp(text)) {
@@ -46,7 +46,7 @@ ColumnProfile::Sight ColumnProfile::Classify(Cell cell, const Spelling& spelling
   }
   // Words settle the type, but digits may still show how a declared column is spelled.
   if (Saw(kWords) && (text.empty() || !IsDigit(text.front()))) return kWords;
-  if (IsNullMarker(text)) return {};
+  if (IsNullMarker(text)) return kNothing;
   const bool is_like_earlier_times = Saw(kTime) && ParseTimestampTz(text);
   if (is_like_earlier_times) return kTime;
   if (HasShapeOfDate(text)) return AddTime(text, spelling);

@@ -41,6 +41,7 @@ class ColumnProfile {
 
  private:
   enum Sight : uint8_t {
+    kNothing = 0,
     kBool = 1,
     kNumber = 2,
     kNumberInString = 4,

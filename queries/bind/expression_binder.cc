@@ -124,7 +124,8 @@ ExprList ExpressionBinder::CastAll(std::span<const Operand> operands, Type type,
 ExprPtr ExpressionBinder::BindFunction(const syntax::Expr& call) {
   const auto overloads = Registry::Builtin().Overloads(call.name);
   if (overloads.empty()) {
-    if (std::optional<Error> refusal = RefuseFunction(call.name, PlaceOf(call))) throw *refusal;
+    if (std::optional<Error> refusal = RefuseFunction(call.name, PlaceOf(call)))
+      throw std::move(*refusal);
   } else if (overloads.front()->doc.internal && call.qualifier.empty()) {
     throw Error(sqlstate::kUndefinedFunction, fmt::format("function {} does not exist", call.name));
   }
@@ -230,7 +231,7 @@ ExprPtr ExpressionBinder::BindCoalesce(const syntax::Expr& expr) {
 
 ExprPtr ExpressionBinder::BindNullIf(const syntax::Expr& expr) {
   const Operands operands = BindAll(expr.arguments);
-  const ExprPtr result = CallAsEquality("nullif", operands[0], operands[1], expr.token);
+  ExprPtr result = CallAsEquality("nullif", operands[0], operands[1], expr.token);
   // Where PostgreSQL has an = for the two types as they are, the result keeps the first's.
   const Type first = operands[0].type.WithoutModifier();
   const bool keeps_type = (IsInteger(first) && IsInteger(result->type)) ||

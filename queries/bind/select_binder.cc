@@ -17,7 +17,7 @@ namespace weir {
 namespace {
 
 // The same value, with no modifier in its type. A cast would rightly leave it as it is.
-ExprPtr DropModifier(ExprPtr expr) {
+ExprPtr DropModifier(const ExprPtr& expr) {
   const Type plain = expr->type.WithoutModifier();
   return expr->type == plain ? expr : MakeNode(Expr::Kind::kCoalesce, plain, {expr});
 }

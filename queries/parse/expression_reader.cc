@@ -121,7 +121,7 @@ std::string_view ExpressionReader::ReadString(const Node& wrapped) const {
 
 const Node& ExpressionReader::Expect(const Node& node, std::string_view type) const {
   if (node.key != type) throw Refusal(node);
-  return node;
+  return node;  // NOLINT(bugprone-return-const-ref-from-parameter): nodes live in the tree
 }
 
 Error ExpressionReader::Refusal(const Node& node) const { return Refuse(node, tree_, tokens_); }

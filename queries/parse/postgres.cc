@@ -99,7 +99,7 @@ Error Diagnose(std::string_view prefix, const Tokens& tokens, TokenIndex failed,
     return Error(sqlstate::kSyntax, std::string(message.substr(0, message.find(" at or near"))))
         .At(tokens.place(failed));
   }
-  const Error error = tokens.SyntaxError(failed);
+  Error error = tokens.SyntaxError(failed);
   for (const TokenIndex suspect : {failed - 1, failed}) {
     if (NeedsQuotes(prefix, tokens, suspect, failed)) {
       return error.Hint(fmt::format("{} is a reserved word; as a name, write \"{}\"",

@@ -6,7 +6,7 @@ namespace weir {
 
 Stream& Catalog::AddStream(StreamDefinition definition) {
   const std::string name = definition.name;
-  return streams_.try_emplace(name, std::move(definition), merge_limit_).first->second;
+  return *(streams_[name] = std::make_unique<Stream>(std::move(definition), merge_limit_));
 }
 
 void Catalog::DropStream(const Stream& stream) {
@@ -15,7 +15,7 @@ void Catalog::DropStream(const Stream& stream) {
 
 Stream* Catalog::FindStream(std::string_view name) {
   const auto found = streams_.find(name);
-  return found == streams_.end() ? nullptr : &found->second;
+  return found == streams_.end() ? nullptr : found->second.get();
 }
 
 const Query& Catalog::AddQuery(std::string name, const SelectPlan& select) {

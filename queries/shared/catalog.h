@@ -65,7 +65,7 @@ class Catalog {
   };
 
   size_t merge_limit_;
-  std::map<std::string, Stream, std::less<>> streams_;
+  std::map<std::string, std::unique_ptr<Stream>, std::less<>> streams_;
   absl::flat_hash_set<std::unique_ptr<Query>, ByName, ByName> queries_;
 };
 

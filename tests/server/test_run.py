@@ -134,7 +134,7 @@ def test_bad_usage(arguments):
         (["--option", "t.format=csv"], '"t"'),
         (["--option", "s.formt=csv"], 'did you mean "format"'),
         (["--stats", "/no/such/folder/stats"], "cannot write"),
-        (["--memory", "1MB"], "--memory"),
+        (["--memory", "1.5MB"], "--memory"),
         (["missing.sql"], 'cannot read "missing.sql"'),
     ],
 )

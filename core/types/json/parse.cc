@@ -33,7 +33,7 @@ class Transcriber {
 
   // `depth` counts the containers around the value.
   RowState AddValue(ondemand::value& value, size_t depth) {
-    ondemand::json_type type{};
+    auto type = ondemand::json_type::null;
     if (value.type().get(type) != simdjson::SUCCESS) return kInvalid;
     switch (type) {
       case ondemand::json_type::array:

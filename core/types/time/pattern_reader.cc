@@ -92,7 +92,7 @@ class PatternReader {
   // character, which may be a space that was skipped already.
   RowState PassCharacter(const PatternItem& item) {
     if (IsContinuationByte(item.character)) return kRead;
-    if (exact_) {
+    if (exact_) {  // NOLINT(bugprone-branch-clone): the cases read best in this order
       SkipCharacter();
     } else if (item.field == kSeparator) {
       if (absl::ascii_isspace(in_.Peek()) || absl::ascii_ispunct(in_.Peek())) {

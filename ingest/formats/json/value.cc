@@ -60,8 +60,8 @@ struct Validation {
 
   error_code CheckMembers(simdjson::simdjson_result<ondemand::object> found, size_t depth) const {
     if (depth > kMaxJsonDepth) return simdjson::DEPTH_ERROR;
-    ondemand::object object;
-    SIMDJSON_TRY(std::move(found).get(object));
+    SIMDJSON_TRY(found.error());
+    ondemand::object& object = found.value_unsafe();
     for (auto member : object) {
       SIMDJSON_TRY(member.error());
       ondemand::field& field = member.value_unsafe();
@@ -73,8 +73,8 @@ struct Validation {
 
   error_code CheckElements(simdjson::simdjson_result<ondemand::array> found, size_t depth) const {
     if (depth > kMaxJsonDepth) return simdjson::DEPTH_ERROR;
-    ondemand::array array;
-    SIMDJSON_TRY(std::move(found).get(array));
+    SIMDJSON_TRY(found.error());
+    ondemand::array& array = found.value_unsafe();
     for (auto element : array) {
       SIMDJSON_TRY(element.error());
       SIMDJSON_TRY(Check(element.value_unsafe(), depth));
