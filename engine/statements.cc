@@ -8,14 +8,10 @@
 
 #include "engine/stream_options.h"
 #include "queries/shared/explain.h"
+#include "queries/shared/function_catalog.h"
 
 namespace weir {
 namespace {
-
-std::string_view KindName(ObjectKind kind) {
-  if (kind == ObjectKind::kStream) return "stream";
-  return kind == ObjectKind::kSource ? "source" : "query";
-}
 
 Error AlreadyExists(ObjectKind kind, std::string_view name, Place place) {
   return Error(kind == ObjectKind::kSource ? sqlstate::kDuplicateObject
@@ -61,7 +57,8 @@ std::optional<Answer> Statements::Apply(CreateStream& create) {
     throw AlreadyExists(ObjectKind::kQuery, stream.name, create.place);
   sources_.ApplyOverrides(stream.name, stream.options);
   CheckStreamOptions(stream);
-  catalog_.AddStream(std::move(stream));
+  const Stream& added = catalog_.AddStream(std::move(stream));
+  planner_.functions().AddUser(ObjectKind::kStream, added.definition.name, create.calls);
   return std::nullopt;
 }
 
@@ -98,6 +95,11 @@ std::optional<Answer> Statements::Apply(CreateQuery& create) {
   return Register(std::move(create.name.text), create.select);
 }
 
+std::optional<Answer> Statements::Apply(CreateFunction& create) {
+  planner_.functions().Create(std::move(create));
+  return std::nullopt;
+}
+
 std::optional<Answer> Statements::Apply(SelectPlan& select) {
   std::string name;
   while (Exists(ObjectKind::kQuery, name = fmt::format("select#{}", ++bare_selects_))) {
@@ -109,7 +111,11 @@ std::optional<Answer> Statements::Register(std::string name, const SelectPlan& s
   std::optional<Answer> answer = Answer::OfConstantRows(name, select);
   if (const Query* replaced = catalog_.FindQuery(name)) DropQuery(*replaced);
   if (answer) answers_[name] = answer->withdrawn_flag();
-  catalog_.AddQuery(std::move(name), select);
+  const Query& query = catalog_.AddQuery(std::move(name), select);
+  // A query that reads no stream has given its whole answer already.
+  if (!query.parts.empty()) {
+    planner_.functions().AddUser(ObjectKind::kQuery, query.name, select.calls);
+  }
   return answer;
 }
 
@@ -146,13 +152,21 @@ std::optional<Answer> Statements::Apply(Drop& drop) {
       case ObjectKind::kStream:
         DropStream(*catalog_.FindStream(name.text));
         break;
+      case ObjectKind::kFunction:  // These come as DropFunctions.
+        break;
     }
   }
   return std::nullopt;
 }
 
+std::optional<Answer> Statements::Apply(DropFunctions& drop) {
+  planner_.functions().Drop(drop);
+  return std::nullopt;
+}
+
 void Statements::DropQuery(const Query& query) {
   if (const auto answer = answers_.extract(query.name)) *answer.mapped() = true;
+  planner_.functions().RemoveUser(query.name);
   catalog_.DropQuery(query);
 }
 
@@ -160,6 +174,7 @@ void Statements::DropStream(const Stream& stream) {
   for (const Query* query : catalog_.QueriesOn(stream)) DropQuery(*query);
   sources_.DropAllOf(stream);
   before_drop_(stream);
+  planner_.functions().RemoveUser(stream.definition.name);
   catalog_.DropStream(stream);
 }
 

@@ -34,9 +34,11 @@ class Statements : private StreamNames {
   std::optional<Answer> Apply(CreateStream& create);
   std::optional<Answer> Apply(CreateSource& create);
   std::optional<Answer> Apply(CreateQuery& create);
+  std::optional<Answer> Apply(CreateFunction& create);
   std::optional<Answer> Apply(SelectPlan& select);
   std::optional<Answer> Apply(Explain& explain);
   std::optional<Answer> Apply(Drop& drop);
+  std::optional<Answer> Apply(DropFunctions& drop);
 
   std::optional<Answer> Register(std::string name, const SelectPlan& select);
   Answer ExplainIndexed(const Query& query);

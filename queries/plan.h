@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "core/error.h"
 #include "core/expressions/expr.h"
 #include "core/options.h"
+#include "queries/sql_function.h"
 
 namespace weir {
 
@@ -35,6 +37,7 @@ struct Branch {
 struct SelectPlan {
   std::vector<std::string> column_names;
   std::vector<Branch> branches;
+  SqlFunctions calls;  // Those that were inlined.
 };
 
 struct Name {
@@ -42,12 +45,18 @@ struct Name {
   Place place;
 };
 
-enum class ObjectKind : uint8_t { kStream, kSource, kQuery };
+enum class ObjectKind : uint8_t { kStream, kSource, kQuery, kFunction };
+
+inline std::string_view KindName(ObjectKind kind) {
+  constexpr std::string_view kNames[] = {"stream", "source", "query", "function"};
+  return kNames[static_cast<size_t>(kind)];
+}
 
 struct CreateStream {
   Place place;  // Of the name.
   bool if_not_exists = false;
   StreamDefinition definition;
+  SqlFunctions calls;  // Those that were inlined into its generators.
 };
 
 struct CreateSource {
@@ -65,6 +74,22 @@ struct CreateQuery {
   SelectPlan select;
 };
 
+struct CreateFunction {
+  Place place;  // Of the name.
+  bool or_replace = false;
+  SqlFunction function;
+};
+
+struct DropFunctions {
+  struct Target {
+    Name name;
+    std::optional<std::vector<Slot>> parameters;  // Absent for the only function of that name.
+  };
+  std::vector<Target> targets;
+  bool if_exists = false;
+};
+
+// Of streams, sources or queries.
 struct Drop {
   ObjectKind kind = ObjectKind::kQuery;
   std::vector<Name> names;
@@ -78,6 +103,7 @@ struct Explain {
   std::variant<Name, SelectPlan> target;
 };
 
-using Plan = std::variant<CreateStream, CreateSource, CreateQuery, Drop, Explain, SelectPlan>;
+using Plan = std::variant<CreateStream, CreateSource, CreateQuery, CreateFunction, Drop,
+                          DropFunctions, Explain, SelectPlan>;
 
 }  // namespace weir

@@ -6,11 +6,13 @@
 #include "queries/bind/builder.h"
 #include "queries/bind/overloads.h"
 #include "queries/bind/select_binder.h"
+#include "queries/bind/sql_functions.h"
 #include "queries/bind/streams.h"
 #include "queries/parse/cursor.h"
 #include "queries/parse/grammar.h"
 #include "queries/parse/refusals.h"
 #include "queries/parse/shape_cache.h"
+#include "queries/shared/function_catalog.h"
 
 namespace weir {
 namespace {
@@ -19,8 +21,12 @@ namespace {
 class StatementPlanner {
  public:
   StatementPlanner(const Tokens& tokens, ShapeCache& shapes, Overloads& overloads,
-                   StreamNames& streams)
-      : cursor_(tokens), shapes_(shapes), overloads_(overloads), streams_(streams) {}
+                   StreamNames& streams, const FunctionCatalog& functions)
+      : cursor_(tokens),
+        shapes_(shapes),
+        overloads_(overloads),
+        streams_(streams),
+        functions_(functions) {}
 
   Plan PlanStatement() {
     Plan plan = PlanAny();
@@ -37,6 +43,15 @@ class StatementPlanner {
     if (cursor_.Accept({"drop", "stream"})) return PlanDrop(ObjectKind::kStream);
     if (cursor_.Accept({"drop", "source"})) return PlanDrop(ObjectKind::kSource);
     if (cursor_.Accept({"drop", "query"})) return PlanDrop(ObjectKind::kQuery);
+    if (cursor_.Accept({"create", "function"}) ||
+        cursor_.Accept({"create", "or", "replace", "function"})) {
+      Builder builder(ReadWhole(), overloads_, functions_);
+      return BindCreateFunction(ParseCreateFunction(builder.tokens()), builder);
+    }
+    if (cursor_.Accept({"drop", "function"})) {
+      const Tokens& tokens = ReadWhole();
+      return BindDropFunctions(ParseDropFunctions(tokens), tokens);
+    }
     if (cursor_.Accept({"explain"})) return PlanExplain();
     throw NotA("CREATE, DROP, EXPLAIN or SELECT");
   }
@@ -62,9 +77,11 @@ class StatementPlanner {
     if (!AtSelect()) throw NotA("SELECT");
     const Tokens tokens = cursor_.ReadRest();
     const std::shared_ptr<const syntax::Select> select = shapes_.Parse(tokens);
-    Builder builder(tokens, overloads_);
+    Builder builder(tokens, overloads_, functions_);
     try {
-      return SelectBinder(builder, streams_).Bind(*select);
+      SelectPlan plan = SelectBinder(builder, streams_).Bind(*select);
+      plan.calls = builder.Calls();
+      return plan;
     } catch (const Error& error) {
       throw error.At(tokens.place(0));
     }
@@ -76,8 +93,9 @@ class StatementPlanner {
     stream.place = name.place;
     stream.definition.name = std::move(name.text);
     const Tokens columns = cursor_.ReadBracketed();
-    Builder builder(columns, overloads_);
+    Builder builder(columns, overloads_, functions_);
     BindColumns(ParseColumns(columns), builder, streams_, stream.definition);
+    stream.calls = builder.Calls();
     stream.definition.options = cursor_.ReadOptions();
     return stream;
   }
@@ -117,6 +135,12 @@ class StatementPlanner {
     return {cursor_.ReadName()};
   }
 
+  // For a statement that is in PostgreSQL's grammar from its first word.
+  const Tokens& ReadWhole() {
+    cursor_.ReadRest();
+    return cursor_.tokens();
+  }
+
   bool AtSelect() const { return cursor_.tokens().BeginsSelect(cursor_.position()); }
   Place Here() const { return cursor_.tokens().place(cursor_.position()); }
   Error NotA(std::string_view expected) const {
@@ -128,6 +152,7 @@ class StatementPlanner {
   ShapeCache& shapes_;
   Overloads& overloads_;
   StreamNames& streams_;
+  const FunctionCatalog& functions_;
 };
 
 }  // namespace
@@ -138,12 +163,14 @@ struct Planner::Memory {
   Overloads overloads;
 };
 
-Planner::Planner() : memory_(std::make_unique<Memory>()) {}
+Planner::Planner()
+    : memory_(std::make_unique<Memory>()), functions_(std::make_unique<FunctionCatalog>()) {}
 Planner::~Planner() = default;
 
 Plan Planner::PlanStatement(std::string_view statement, StreamNames& streams) {
   const Tokens tokens = Tokens::Scan(statement, memory_->tokens);
-  return StatementPlanner(tokens, memory_->shapes, memory_->overloads, streams).PlanStatement();
+  return StatementPlanner(tokens, memory_->shapes, memory_->overloads, streams, *functions_)
+      .PlanStatement();
 }
 
 }  // namespace weir

@@ -9,6 +9,8 @@
 
 namespace weir {
 
+class FunctionCatalog;
+
 // The streams that a statement may name.
 class StreamNames {
  public:
@@ -29,9 +31,14 @@ class Planner {
   // `statement` is one statement with no final semicolon. Throws an Error whose place is in it.
   Plan PlanStatement(std::string_view statement, StreamNames& streams);
 
+  // The functions that statements may call. Planning never changes them; whoever applies plans
+  // does.
+  FunctionCatalog& functions() { return *functions_; }
+
  private:
   struct Memory;  // What one statement leaves behind to speed up the next.
   std::unique_ptr<Memory> memory_;
+  std::unique_ptr<FunctionCatalog> functions_;
 };
 
 }  // namespace weir

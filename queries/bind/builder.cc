@@ -19,6 +19,9 @@
 namespace weir {
 namespace {
 
+// A constant costs as much as one more expression for each this many of its bytes.
+constexpr size_t kBytesPerStep = 64;
+
 // The narrowest of integer, bigint and numeric that holds a number as it is written.
 TypeId TypeOfNumber(std::string_view text) {
   int64_t value = 0;
@@ -157,9 +160,22 @@ ExprPtr Builder::Array(Type element, ExprList elements, TokenIndex token) {
 void Builder::Spend(size_t steps, TokenIndex token) {
   spent_ += steps;
   if (spent_ <= kMaxBindingSteps) return;
-  throw Error(sqlstate::kTooComplex, "statement is too large once its subqueries are inlined")
+  throw Error(sqlstate::kTooComplex,
+              "statement is too large once its subqueries and functions are inlined")
       .At(tokens_.place(token))
       .Hint("what reads a UNION ALL or VALUES counts once for each branch of it");
+}
+
+void Builder::SpendOn(const Operand& operand) {
+  const size_t bytes =
+      operand.expr ? operand.expr->value.datum().bytes().size() : operand.literal.size();
+  Spend(1 + (bytes / kBytesPerStep), operand.token);
+}
+
+SqlFunctions Builder::Calls() const {
+  SqlFunctions calls = calls_;
+  std::ranges::sort(calls);
+  return {calls.begin(), std::ranges::unique(calls).begin()};
 }
 
 ExprPtr MakeBool(bool value) { return MakeConstant(Value::Of(value), TypeId::kBool); }

@@ -11,6 +11,7 @@
 #include "core/expressions/expr.h"
 #include "queries/bind/overloads.h"
 #include "queries/parse/syntax.h"
+#include "queries/shared/function_catalog.h"
 
 namespace weir {
 
@@ -33,9 +34,12 @@ using Operands = absl::InlinedVector<Operand, 3>;
 // Serves one statement. Its errors have a place.
 class Builder {
  public:
-  Builder(const Tokens& tokens, Overloads& overloads) : tokens_(tokens), overloads_(overloads) {}
+  Builder(const Tokens& tokens, Overloads& overloads, const FunctionCatalog& functions)
+      : tokens_(tokens), overloads_(overloads), functions_(functions) {}
 
   const Tokens& tokens() const { return tokens_; }
+  Overloads& overloads() const { return overloads_; }
+  const FunctionCatalog& functions() const { return functions_; }
 
   // The number or string at a token.
   Operand Literal(TokenIndex token, bool negative);
@@ -57,12 +61,20 @@ class Builder {
 
   // Counts work against the statement's allowance, since inlining can multiply it.
   void Spend(size_t steps, TokenIndex token);
+  // One step, or more for a large constant.
+  void SpendOn(const Operand& operand);
+
+  void NoteCall(const SqlFunction& function) { calls_.push_back(&function); }
+  // The SQL functions that were noted, each once.
+  SqlFunctions Calls() const;
 
  private:
   ExprPtr ReadLiteral(std::string_view text, Type type);
 
   Tokens tokens_;
   Overloads& overloads_;
+  const FunctionCatalog& functions_;
+  SqlFunctions calls_;
   Arena arena_;
   size_t spent_ = 0;
 };

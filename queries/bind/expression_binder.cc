@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/functions/registry.h"
+#include "queries/bind/inlining.h"
 #include "queries/bind/select_binder.h"
 #include "queries/bind/type_names.h"
 #include "queries/bind/type_rules.h"
@@ -16,16 +17,11 @@ namespace {
 
 using Syntax = syntax::Expr::Kind;
 
-// A constant costs as much as one more expression for each this many of its bytes.
-constexpr size_t kBytesPerStep = 64;
-
 }  // namespace
 
 Operand ExpressionBinder::Bind(const syntax::Expr& expr) {
   Operand operand = BindUncounted(expr);
-  const size_t bytes =
-      operand.expr ? operand.expr->value.datum().bytes().size() : operand.literal.size();
-  builder_.Spend(1 + (bytes / kBytesPerStep), expr.token);
+  builder_.SpendOn(operand);
   return operand;
 }
 
@@ -46,6 +42,8 @@ Operand ExpressionBinder::BindUncounted(const syntax::Expr& expr) {
       return {.type = TypeId::kInt32, .token = expr.token, .literal = expr.name};
     case Syntax::kColumn:
       return Operand::Of(scope_.Resolve(expr, builder_.tokens()), expr.token);
+    case Syntax::kParameter:
+      return Operand::Of(scope_.Parameter(expr, builder_.tokens()), expr.token);
     default:
       break;
   }
@@ -124,6 +122,7 @@ ExprList ExpressionBinder::CastAll(std::span<const Operand> operands, Type type,
 ExprPtr ExpressionBinder::BindFunction(const syntax::Expr& call) {
   const auto overloads = Registry::Builtin().Overloads(call.name);
   if (overloads.empty()) {
+    if (ExprPtr inlined = BindSqlFunction(call)) return inlined;
     if (std::optional<Error> refusal = RefuseFunction(call.name, PlaceOf(call)))
       throw std::move(*refusal);
   } else if (overloads.front()->doc.internal && call.qualifier.empty()) {
@@ -144,7 +143,49 @@ ExprPtr ExpressionBinder::BindFunction(const syntax::Expr& call) {
     arguments[0] = Operand::Of(
         builder_.Cast(arguments[0], TypeId::kNumeric, CastContext::kExplicit), arguments[0].token);
   }
-  return builder_.Call(call.name, arguments, call.token);
+  try {
+    return builder_.Call(call.name, arguments, call.token);
+  } catch (const Error& error) {
+    const std::string guess = DidYouMean(call.name, builder_.functions().Names());
+    if (!overloads.empty() || guess.empty()) throw;
+    throw error.Hint(guess);
+  }
+}
+
+ExprPtr ExpressionBinder::BindSqlFunction(const syntax::Expr& call) {
+  if (!call.qualifier.empty()) return nullptr;
+  SqlFunctions functions = builder_.functions().Overloads(call.name);
+  // A function that is being defined competes for the calls in its body, in place of any that it
+  // replaces. Otherwise a recursive call would quietly reach some other definition.
+  const SqlFunction* self = scope_.Outermost().function;
+  if (self != nullptr && self->name == call.name) {
+    const auto replaced = std::ranges::find_if(functions, [&](const SqlFunction* function) {
+      return function->signature.parameters == self->signature.parameters;
+    });
+    if (replaced != functions.end()) functions.erase(replaced);
+    functions.push_back(self);
+  }
+  if (functions.empty()) return nullptr;
+
+  const Operands operands = BindAll(call.arguments);
+  TypeList types;
+  for (const Operand& operand : operands) types.push_back(operand.type);
+  absl::InlinedVector<const Function*, 4> signatures;
+  for (const SqlFunction* function : functions) signatures.push_back(&function->signature);
+  const Signature chosen = ChooseOverload(call.name, signatures, types);
+  const SqlFunction& function =
+      *functions[std::ranges::find(signatures, chosen.function) - signatures.begin()];
+  if (&function == self) {
+    throw Unsupported("a function that calls itself", PlaceOf(call),
+                      "a function may call only those that were created before it");
+  }
+
+  ExprList arguments;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    arguments.push_back(builder_.Cast(operands[i], chosen.parameters[i]));
+  }
+  builder_.NoteCall(function);
+  return Inline(function, arguments, builder_, call.token);
 }
 
 Operands ExpressionBinder::BindIntervalParts(const syntax::Expr& call) {

@@ -25,6 +25,8 @@ class ExpressionBinder {
   ExprPtr BindCompound(const syntax::Expr& expr);
 
   ExprPtr BindFunction(const syntax::Expr& call);
+  // Null unless a SQL function has the name.
+  ExprPtr BindSqlFunction(const syntax::Expr& call);
   Operands BindIntervalParts(const syntax::Expr& call);
   ExprPtr BindCast(const syntax::Expr& cast);
   ExprPtr BindCase(const syntax::Expr& expr);

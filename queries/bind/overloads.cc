@@ -16,6 +16,7 @@ namespace weir {
 namespace {
 
 using Candidates = std::vector<Signature>;
+using Functions = std::span<const Function* const>;
 using Types = std::span<const Type>;
 
 // Longer calls are too various to be worth remembering.
@@ -147,25 +148,14 @@ void Narrow(Candidates& candidates, Types arguments, bool is_operator) {
 }
 
 std::string Describe(std::string_view name, const std::vector<std::string>& types) {
-  if (!IsOperator(name)) return fmt::format("{}({})", name, fmt::join(types, ", "));
+  if (!IsOperator(name) || types.empty())
+    return fmt::format("{}({})", name, fmt::join(types, ", "));
   if (types.size() == 1) return fmt::format("{} {}", name, types[0]);
   return fmt::format("{} {} {}", types[0], name, types[1]);
 }
 
-std::string Describe(const Function& function) {
-  std::vector<std::string> types;
-  for (const Slot& slot : function.parameters) {
-    types.push_back(slot.kind == Slot::Kind::kExact   ? ToString(slot.type)
-                    : slot.kind == Slot::Kind::kArray ? "any[]"
-                                                      : "any");
-  }
-  if (function.variadic) types.back() += "...";
-  return Describe(function.doc.name, types);
-}
-
-std::string HintAfterMismatch(std::string_view name, Types arguments) {
+std::string HintAfterMismatch(std::string_view name, Functions overloads, Types arguments) {
   const Registry& registry = Registry::Builtin();
-  const std::span<const Function* const> overloads = registry.Overloads(name);
   if (IsOperator(name)) return AdviseOnOperator(name, arguments);
   if (overloads.empty()) {
     if (std::string advice = AdviseOnFunction(name); !advice.empty()) return advice;
@@ -177,11 +167,11 @@ std::string HintAfterMismatch(std::string_view name, Types arguments) {
     return guess.empty() ? "docs/functions.md lists the functions" : guess;
   }
   std::vector<std::string> forms;
-  for (const Function* function : overloads) forms.push_back(Describe(*function));
+  for (const Function* function : overloads) forms.push_back(DescribeSignature(name, *function));
   return fmt::format("cast the arguments to fit {}", fmt::join(forms, " or "));
 }
 
-Error Failure(std::string_view name, Types arguments, bool ambiguous) {
+Error Failure(std::string_view name, Functions overloads, Types arguments, bool ambiguous) {
   std::vector<std::string> types;
   std::ranges::transform(arguments, std::back_inserter(types), [](Type t) { return ToString(t); });
   const std::string_view problem = ambiguous ? "is not unique" : "does not exist";
@@ -189,10 +179,23 @@ Error Failure(std::string_view name, Types arguments, bool ambiguous) {
   return Error(ambiguous ? sqlstate::kAmbiguousFunction : sqlstate::kUndefinedFunction,
                IsOperator(name) ? fmt::format("operator {}: {}", problem, call)
                                 : fmt::format("function {} {}", call, problem))
-      .Hint(HintAfterMismatch(name, arguments));
+      .Hint(HintAfterMismatch(name, overloads, arguments));
 }
 
-Signature Choose(std::string_view name, Types written) {
+}  // namespace
+
+std::string DescribeSignature(std::string_view name, const Function& function) {
+  std::vector<std::string> types;
+  for (const Slot& slot : function.parameters) {
+    types.push_back(slot.kind == Slot::Kind::kExact   ? ToString(slot.type)
+                    : slot.kind == Slot::Kind::kArray ? "any[]"
+                                                      : "any");
+  }
+  if (function.variadic) types.back() += "...";
+  return Describe(name, types);
+}
+
+Signature ChooseOverload(std::string_view name, Functions overloads, Types written) {
   TypeList arguments;
   for (const Type type : written) arguments.push_back(type.WithoutModifier());
   // PostgreSQL has operators between real and double precision, and they capture every other
@@ -203,18 +206,19 @@ Signature Choose(std::string_view name, Types written) {
   }
 
   Candidates candidates;
-  for (const Function* function : Registry::Builtin().Overloads(name)) {
+  for (const Function* function : overloads) {
     if (std::optional<Signature> fit = Fit(*function, arguments)) candidates.push_back(*fit);
   }
   if (candidates.size() > 1) Narrow(candidates, arguments, IsOperator(name));
-  if (candidates.size() != 1) throw Failure(name, written, !candidates.empty());
+  if (candidates.size() != 1) throw Failure(name, overloads, written, !candidates.empty());
   return candidates.front();
 }
 
-}  // namespace
-
 Signature Overloads::Resolve(std::string_view name, std::span<const Type> arguments) {
-  if (arguments.size() > kMaxRememberedArguments) return Choose(name, arguments);
+  const auto choose = [&] {
+    return ChooseOverload(name, Registry::Builtin().Overloads(name), arguments);
+  };
+  if (arguments.size() > kMaxRememberedArguments) return choose();
   std::string key(name);
   key += '\0';
   for (const Type type : arguments) {
@@ -223,7 +227,7 @@ Signature Overloads::Resolve(std::string_view name, std::span<const Type> argume
   }
   const auto found = choices_.find(key);
   if (found != choices_.end()) return found->second;
-  return choices_.emplace(key, Choose(name, arguments)).first->second;
+  return choices_.emplace(key, choose()).first->second;
 }
 
 }  // namespace weir

@@ -22,6 +22,13 @@ struct Signature {
   Type result;
 };
 
+// As Overloads::Resolve, among functions that are not built in.
+Signature ChooseOverload(std::string_view name, std::span<const Function* const> overloads,
+                         std::span<const Type> written);
+
+// As in "near(numeric, integer)".
+std::string DescribeSignature(std::string_view name, const Function& function);
+
 // Remembers its choices.
 class Overloads {
  public:

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/types/array.h"
 #include "queries/bind/expression_binder.h"
+#include "queries/bind/patterns.h"
 #include "queries/bind/type_rules.h"
 #include "queries/parse/refusals.h"
 
@@ -18,25 +18,6 @@ using enum Expr::Kind;
 
 ExprPtr NegateIf(bool negated, ExprPtr condition) {
   return negated ? MakeNot(std::move(condition)) : condition;
-}
-
-// For an operator that matches a pattern, a prefix or a network, the type of what it matches.
-std::optional<TypeId> PatternType(std::string_view op) {
-  if (op.starts_with('~') || op.starts_with("!~") || op == "^@") return TypeId::kText;
-  if (op.starts_with("<<")) return TypeId::kInet;
-  return std::nullopt;
-}
-
-// The elements of an array, if they are known before any row is.
-std::optional<ExprList> ListElements(const Expr& array) {
-  if (array.IsCallOf("array")) return array.arguments;
-  if (array.kind != kConstant || array.value.is_null()) return std::nullopt;
-  ExprList elements;
-  const auto values = array.value.As<Array>();
-  for (uint32_t i = 0; i < Cardinality(values); ++i) {
-    elements.push_back(MakeConstant(Value(ElementAt(values, i)), array.type.Element()));
-  }
-  return elements;
 }
 
 void RequireCondition(std::string_view op, Type result) {

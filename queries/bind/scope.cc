@@ -4,7 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <vector>
+
+#include "queries/parse/refusals.h"
 
 namespace weir {
 namespace {
@@ -54,6 +57,7 @@ std::string HintForColumn(const Scope& scope, const syntax::Expr& column, const 
   if (tokens.kind(column.token) == Token::Kind::kQuotedName) {
     return "double quotes make a name; a string takes single quotes";
   }
+  if (scope.function != nullptr) return "a function sees only its parameters, by name or as $1";
   if (column.name == scope.alias)
     return fmt::format("for all its columns, write {}.*", column.name);
   if (names.empty()) return "name a stream with FROM";
@@ -83,6 +87,27 @@ ExprPtr Scope::Resolve(const syntax::Expr& column, const Tokens& tokens) const {
     if (ExprPtr value = Find(*scope, column, tokens)) return value;
   }
   throw NoSuchColumn(alias.empty() && outer != nullptr ? *outer : *this, column, tokens);
+}
+
+ExprPtr Scope::Parameter(const syntax::Expr& parameter, const Tokens& tokens) const {
+  const Scope& scope = Outermost();
+  const Place place = tokens.place(parameter.token);
+  if (scope.function == nullptr) {
+    throw Unsupported("a parameter", place, "write the value as a literal");
+  }
+  const std::string_view text = tokens.text(parameter.token);
+  size_t number = 0;
+  std::from_chars(text.data() + 1, text.data() + text.size(), number);
+  if (number >= 1 && number <= scope.size()) return scope.Value(number - 1);
+  throw Error(sqlstate::kUndefinedParameter, fmt::format("there is no parameter {:.20}", text))
+      .At(place)
+      .Hint(fmt::format("parameters count from $1, and the function has {}", scope.size()));
+}
+
+const Scope& Scope::Outermost() const {
+  const Scope* scope = this;
+  while (scope->outer != nullptr) scope = scope->outer;
+  return *scope;
 }
 
 const Scope& Scope::Qualified(const syntax::Expr& reference, const Tokens& tokens) const {

@@ -25,6 +25,9 @@ struct Scope {
   ExprPtr Resolve(const syntax::Expr& column, const Tokens& tokens) const;
   // The scope, this or an outer one, that a kStar or a qualified kColumn names. Throws if none.
   const Scope& Qualified(const syntax::Expr& reference, const Tokens& tokens) const;
+  // The value of a kParameter. Throws if there is none.
+  ExprPtr Parameter(const syntax::Expr& parameter, const Tokens& tokens) const;
+  const Scope& Outermost() const;
 
   std::string_view alias;              // Empty if there is no FROM.
   std::string_view stream;             // Its name, if the item is one.
@@ -34,6 +37,8 @@ struct Scope {
   bool ignores_case = false;
   const Scope* outer = nullptr;
   std::span<const syntax::Target> targets;  // The select list, for hints.
+  // If the scope is the parameters of a function that is being defined, that function.
+  const SqlFunction* function = nullptr;
 };
 
 }  // namespace weir

@@ -71,6 +71,7 @@ Expr ExpressionReader::ReadExpr(const Node& wrapped) {
   static constexpr Reader kReaders[] = {
       {"A_Const", &ExpressionReader::ReadConstant},
       {"ColumnRef", &ExpressionReader::ReadColumn},
+      {"ParamRef", &ExpressionReader::ReadParameter},
       {"A_Expr", &ExpressionReader::ReadOperator},
       {"BoolExpr", &ExpressionReader::ReadConnective},
       {"FuncCall", &ExpressionReader::ReadCall},
@@ -175,6 +176,11 @@ void ExpressionReader::ReadColumn(const Node& node, Expr& expr) {
       expr.name = ReadString(part);
     }
   }
+}
+
+void ExpressionReader::ReadParameter(const Node& node, Expr& expr) {
+  expr.kind = Kind::kParameter;
+  node.Find("number");  // The token has it too, and there it cannot have overflowed.
 }
 
 void ExpressionReader::ReadOperator(const Node& node, Expr& expr) {

@@ -1,4 +1,4 @@
-// Reads expressions and types from PostgreSQL's parse tree. For grammar.cc, which reads the rest.
+// Reads expressions and types from PostgreSQL's parse tree. For the readers of the rest.
 #pragma once
 
 #include <string>
@@ -16,24 +16,24 @@ class ExpressionReader {
   virtual ~ExpressionReader() = default;
 
   syntax::Expr ReadExpr(const Node& wrapped);
-
- protected:
-  // Appends the items of `list`, which may be null.
-  void ReadExprs(const Node* list, std::vector<syntax::Expr>& out);
   syntax::TypeName ReadType(const Node& node);
-  virtual syntax::Select ReadSelect(const Node& node) = 0;
-
   // The text of {"String": {...}}.
   std::string_view ReadString(const Node& wrapped) const;
   // `node` itself, which is refused unless it is of this type.
   const Node& Expect(const Node& node, std::string_view type) const;
-  Error Refusal(const Node& node) const;
   const Tokens& tokens() const { return tokens_; }
+
+ protected:
+  // Appends the items of `list`, which may be null.
+  void ReadExprs(const Node* list, std::vector<syntax::Expr>& out);
+  virtual syntax::Select ReadSelect(const Node& node) = 0;
+  Error Refusal(const Node& node) const;
 
  private:
   // Each fills in `expr` from one type of node.
   void ReadConstant(const Node& node, syntax::Expr& expr);
   void ReadColumn(const Node& node, syntax::Expr& expr);
+  void ReadParameter(const Node& node, syntax::Expr& expr);
   void ReadOperator(const Node& node, syntax::Expr& expr);
   void ReadConnective(const Node& node, syntax::Expr& expr);
   void ReadCall(const Node& node, syntax::Expr& expr);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "queries/parse/expression_reader.h"
+#include "queries/parse/function_reader.h"
 #include "queries/parse/postgres.h"
 #include "queries/parse/refusals.h"
 
@@ -13,7 +14,6 @@ namespace {
 
 class ClauseReader final : public ExpressionReader {
  public:
-  using ExpressionReader::Expect;
   using ExpressionReader::ExpressionReader;
 
   syntax::Select ReadSelect(const Node& node) override {
@@ -168,6 +168,24 @@ std::vector<syntax::ColumnDefinition> ParseColumns(const Tokens& tokens) {
   }
   RefuseUnread(tree, tokens);
   return columns;
+}
+
+syntax::FunctionDefinition ParseCreateFunction(const Tokens& tokens) {
+  // The statement was cut at the first semicolon of such a body, so the parser would not get far.
+  for (TokenIndex i = 0; i < tokens.size(); ++i) {
+    if (tokens.Is(i, "begin") && tokens.Is(i + 1, "atomic")) {
+      throw Unsupported("BEGIN ATOMIC", tokens.place(i), "write RETURN expression");
+    }
+  }
+  const ParseTree tree("", tokens);
+  ClauseReader reader(tree, tokens);
+  return ReadCreateFunction(tree, reader);
+}
+
+syntax::DropFunctions ParseDropFunctions(const Tokens& tokens) {
+  const ParseTree tree("", tokens);
+  ClauseReader reader(tree, tokens);
+  return ReadDropFunctions(tree, reader);
 }
 
 std::string ParseEscaped(const Tokens& tokens) {

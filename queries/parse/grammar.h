@@ -15,6 +15,10 @@ syntax::Select ParseSelect(const Tokens& tokens);
 // The column list of CREATE TABLE, with its brackets.
 std::vector<syntax::ColumnDefinition> ParseColumns(const Tokens& tokens);
 
+// Whole statements, which begin with CREATE [OR REPLACE] FUNCTION and with DROP FUNCTION.
+syntax::FunctionDefinition ParseCreateFunction(const Tokens& tokens);
+syntax::DropFunctions ParseDropFunctions(const Tokens& tokens);
+
 // What a string or a name with escapes stands for.
 std::string ParseEscaped(const Tokens& tokens);
 

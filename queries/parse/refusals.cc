@@ -19,6 +19,7 @@ constexpr std::string_view kNoClock =
 constexpr std::string_view kConstraints = "a column may be NOT NULL or GENERATED ALWAYS AS (...)";
 constexpr std::string_view kSubqueries =
     "a subquery may stand in FROM or WITH; test membership with IN (a, b, ...)";
+constexpr std::string_view kOneValue = "a function returns one value, of the type after RETURNS";
 
 struct Feature {
   std::string_view sign;  // The key of a node or of a field, or the text of a field.
@@ -60,7 +61,6 @@ constexpr Feature kFeatures[] = {
     {"func_variadic", "VARIADIC", "list the arguments one by one", "variadic", 1},
     {"CollateClause", "COLLATE", "text sorts by code point; lower() ignores case"},
     {"collClause", "COLLATE", "text sorts by code point; lower() ignores case"},
-    {"ParamRef", "a parameter", "write the value as a literal"},
     {"bsval", "a bit string", "use an integer"},
     {"EXISTS_SUBLINK", "EXISTS", kSubqueries},
     {"ANY_SUBLINK", "IN or ANY with a subquery", kSubqueries},
@@ -74,6 +74,12 @@ constexpr Feature kFeatures[] = {
     {"CONSTR_IDENTITY", "an identity column", kConstraints},
     {"Constraint", "a constraint on several columns", kConstraints},
     {"TableLikeClause", "LIKE", "list the columns", "like"},
+    {"FUNC_PARAM_OUT", "an OUT parameter", kOneValue, "out"},
+    {"FUNC_PARAM_INOUT", "an INOUT parameter", kOneValue, "inout"},
+    {"FUNC_PARAM_TABLE", "RETURNS TABLE", kOneValue, "table"},
+    {"setof", "SETOF", kOneValue, "setof"},
+    {"FUNC_PARAM_VARIADIC", "a VARIADIC parameter", "take an array", "variadic"},
+    {"defexpr", "a default for a parameter", "add an overload that has fewer parameters"},
 };
 
 const Node& Parent(const Node& node) {
@@ -178,7 +184,7 @@ std::optional<Error> RefuseStatement(const Tokens& tokens, TokenIndex first) {
   if (tokens.IsAny(first, {"create", "drop"})) {
     const TokenIndex object = first + (tokens.Is(first + 1, "or") ? 3 : 1);
     if (tokens.kind(object) != Token::Kind::kWord) return std::nullopt;
-    return refuse(object, "Weir's objects are STREAM, SOURCE and QUERY");
+    return refuse(object, "Weir's objects are STREAM, SOURCE, QUERY and FUNCTION");
   }
   if (tokens.Is(first, "alter")) return refuse(first, "use CREATE OR REPLACE QUERY, or DROP");
   if (tokens.IsAny(first, {"insert", "copy", "update", "delete", "merge", "truncate"})) {

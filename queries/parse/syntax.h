@@ -22,8 +22,9 @@ struct Expr {
     kInteger,  // `name`, which the grammar supplied.
     kBool,     // `name` is true or false.
     kNull,
-    kColumn,  // `qualifier`.`name`
-    kStar,    // `qualifier`.*
+    kColumn,     // `qualifier`.`name`
+    kStar,       // `qualifier`.*
+    kParameter,  // The $n at `token`.
 
     kOperator,       // `name`, with one operand or two.
     kFunction,       // `qualifier`.`name`(arguments)
@@ -114,6 +115,32 @@ struct ColumnDefinition {
   TypeName type;
   bool not_null = false;
   std::optional<Expr> generator;
+};
+
+struct Parameter {
+  std::string name;  // May be empty.
+  TypeName type;
+};
+
+struct FunctionDefinition {
+  TokenIndex token = 0;  // Of the name.
+  bool or_replace = false;
+  std::string name;
+  std::vector<Parameter> parameters;
+  TypeName result;
+  bool strict = false;
+  bool quoted = false;  // The body is the kString after AS, not the expression after RETURN.
+  Expr body;
+};
+
+struct DropFunctions {
+  struct Target {
+    TokenIndex token = 0;
+    std::string name;
+    std::optional<std::vector<Parameter>> parameters;
+  };
+  std::vector<Target> targets;
+  bool if_exists = false;
 };
 
 }  // namespace weir::syntax

@@ -7,6 +7,7 @@
 
 #include "core/types/codec.h"
 #include "core/types/regex.h"
+#include "queries/shared/function_catalog.h"
 
 namespace weir {
 namespace {
@@ -64,6 +65,10 @@ std::vector<std::string_view> Planning::List() const {
   std::vector<std::string_view> names;
   for (const auto& [name, stream] : streams_) names.emplace_back(name);
   return names;
+}
+
+void Planning::Define(std::string_view function) {
+  planner_.functions().Create(Plan<CreateFunction>(fmt::format("CREATE FUNCTION {}", function)));
 }
 
 std::string Planning::Branches(std::string_view select) {

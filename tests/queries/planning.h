@@ -23,6 +23,8 @@ class Planning : public StreamNames {
   Statement Plan(std::string_view sql) {
     return std::get<Statement>(planner_.PlanStatement(sql, *this));
   }
+  // Applies CREATE FUNCTION, given what follows those words.
+  void Define(std::string_view function);
   // Branches as "stream: outputs | filter", joined by "; ", with calls written as (name a b).
   std::string Branches(std::string_view select);
   // The filter that a condition on the stream s becomes.
