@@ -92,6 +92,8 @@ class Comparison:
             if stats := peer.run(
                 workload, options, self.args.register_seconds, self.args.run_seconds
             ):
+                if stats.events == 0:
+                    return Outcome(name, note="reads no input, since no query can match")
                 return Outcome(name, stats)
             self.outgrown.add((name, workload.name))
         return Outcome(name, note=f"not registered within {self.args.register_seconds:g} s")
@@ -139,10 +141,8 @@ def figures(stats: Stats | None) -> list[str]:
 def compare_engines(workloads: list[Workload], args: argparse.Namespace) -> bool:
     """Prints the main table, and says whether all result counts agreed."""
     comparison = Comparison(args)
-    rows = []
-    for workload in workloads:
-        say(f"measuring {workload.name} with {workload.query_count:,} queries")
-        rows += [(workload, outcome) for outcome in comparison.run(workload)]
+    for workload in workloads:  # Generated first, so that nothing is said amid the table.
+        workload.prepare()
     titles = (
         "Events per CPU-second",
         "Registered per CPU-second",
@@ -150,12 +150,14 @@ def compare_engines(workloads: list[Workload], args: argparse.Namespace) -> bool
         "Results per event",
     )
     print_header("Engine", *titles, "")
-    for workload, outcome in rows:
+    agreed = True
+    for workload in workloads:
         size = f"{workload.query_count:,}"
-        print_row(
-            workload.name, size, outcome.engine.title(), *figures(outcome.stats), outcome.note
-        )
-    return not any(outcome.wrong for _, outcome in rows)
+        for outcome in comparison.run(workload):
+            engine = outcome.engine.title()
+            print_row(workload.name, size, engine, *figures(outcome.stats), outcome.note)
+            agreed &= not outcome.wrong
+    return agreed
 
 
 def compare_variants(workloads: list[Workload]) -> bool:
@@ -183,7 +185,7 @@ def compare_variants(workloads: list[Workload]) -> bool:
 
 def verify(workload: Workload) -> bool:
     """Has verify.py check Weir's results, from JSON and from CSV, against DuckDB."""
-    files = workload.schema, workload.queries, workload.events
+    files = workload.prepare()
     correct = True
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         for file in files:

@@ -36,6 +36,10 @@ class Workload:
         folder = self._generate(events=self.event_count, format=self.format)
         return next(folder.glob(f"*.{self.format}"))
 
+    def prepare(self) -> tuple[Path, Path, Path]:
+        """Generates all three files now."""
+        return self.schema, self.queries, self.events
+
     def _generate(self, queries: int = 0, events: int = 0, format: str = "jsonl") -> Path:
         version = hashlib.sha256(GENERATOR.read_bytes()).hexdigest()[:8]
         cache = BUILD / "bench" / "workloads" / version
