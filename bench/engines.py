@@ -45,6 +45,12 @@ def run_weir(workload: Workload, *options: str, results: Path = Path(os.devnull)
     return _run_weir(workload, [f"--input={events.stem}={events}", *options], results)
 
 
+def measure_weir(workload: Workload, *options: str) -> Stats:
+    """The middle of three runs by rate, which discounts a first that finds the file cold."""
+    runs = [run_weir(workload, *options) for _ in range(3)]
+    return sorted(runs, key=lambda stats: stats.event_rate)[1]
+
+
 def count_weir_results(workload: Workload, event_count: int) -> int:
     """How many results Weir finds in the first events of a workload."""
     events = workload.events

@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from engines import Peer, Stats, count_weir_results, run_weir
+from engines import Peer, Stats, count_weir_results, measure_weir, run_weir
 from workloads import BENCH, BUILD, Workload, say
 
 PEERS = ("esper", "flink")
@@ -71,7 +71,7 @@ class Comparison:
         self.outgrown: set[tuple[str, str]] = set()
 
     def run(self, workload: Workload) -> list[Outcome]:
-        weir = run_weir(workload) if "weir" in self.args.engines else None
+        weir = measure_weir(workload) if "weir" in self.args.engines else None
         names = [name for name in self.peers if name in PLANS[workload.name].peers]
         peers = [self.run_peer(name, workload) for name in names]
         if weir is None:
@@ -167,8 +167,8 @@ def compare_variants(workloads: list[Workload]) -> bool:
     agreed = True
     for workload in chosen.values():
         say(f"measuring {workload.name} on one thread, on two, and as CSV")
-        one, two = (run_weir(workload, f"--threads={threads}") for threads in (1, 2))
-        csv = run_weir(replace(workload, format="csv"), "--threads=2")
+        one, two = (measure_weir(workload, f"--threads={threads}") for threads in (1, 2))
+        csv = measure_weir(replace(workload, format="csv"), "--threads=2")
         if not one.results == two.results == csv.results:
             say(f"result counts differ: {one.results:,}, {two.results:,} and {csv.results:,}")
             agreed = False
