@@ -12,12 +12,6 @@
 
 namespace weir {
 
-namespace sqlstate {
-inline constexpr std::string_view kDuplicateFunction = "42723";
-inline constexpr std::string_view kUndefinedParameter = "42P02";
-inline constexpr std::string_view kInvalidFunctionDefinition = "42P13";
-}  // namespace sqlstate
-
 struct SqlFunction;
 using SqlFunctions = absl::InlinedVector<const SqlFunction*, 1>;
 
