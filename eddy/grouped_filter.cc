@@ -61,7 +61,7 @@ void GroupedFilter::Maintain(RecentRows recent_rows) {
   if (HasDrifted()) {
     // If the last rebuild did not help, this one may not either: wait longer for the next.
     const double misses_per_row = static_cast<double>(excess_misses_) / static_cast<double>(rows_);
-    patience_ = misses_per_row > last_drift_misses_per_row_ / 2 ? patience_ * 2 : 1;
+    patience_ = misses_per_row >= last_drift_misses_per_row_ / 2 ? patience_ * 2 : 1;
     last_drift_misses_per_row_ = misses_per_row;
   }
   rebuild_ = {*first, segments_.size(), Build(std::launch::async, *first, recent_rows)};
@@ -76,8 +76,11 @@ bool GroupedFilter::RebuildFinished() const {
          rebuild_->segment.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-// The ski-rental rule: rebuild once misses have cost as much as a rebuild would.
+// The ski-rental rule: rebuild once misses have cost as much as a rebuild would. An index that was
+// planned from the first few rows of a quiet feed is also replaced, once there are enough.
 bool GroupedFilter::HasDrifted() const {
+  if (segments_.front().sampled_rows < kMinSampleRows && rows_ / patience_ > kMaxSampleRows)
+    return true;
   return excess_misses_ / patience_ > kRebuildCostAtLeast + (live_count_ * kRebuildCostPerFilter);
 }
 

@@ -9,9 +9,11 @@ namespace {
 
 // Checking this many candidates costs no more than another level.
 constexpr size_t kShortList = 16;
+// Extra ranges in a cell, which the sieve discards for less than more cells would cost to search.
 constexpr size_t kMaxSlack = 8;
 // A node that fewer rows than this reach would not repay its building.
 constexpr double kMinReach = 2e-5;
+// Enough to choose a sieve by.
 constexpr size_t kMaxMeetings = 4096;
 
 // A member of a filing, under one of its keys.

@@ -260,6 +260,16 @@ TEST(EddyTest, DoesNotRunAPatternOnEveryRowBecauseAFewQueriesShareIt) {
   }
 }
 
+TEST(EddyTest, PlansAgainOnceAQuietFeedHasGivenEnoughRows) {
+  Bench bench("n integer", 1024);
+  bench.Add("n = 1");
+  bench.Maintain(bench.MakeBatch(1, [] { return Bench::Row{"0"}; }));
+  const Batch batch = bench.MakeBatch(1000, [] { return Bench::Row{"0"}; });
+  for (int i = 0; i < 5; ++i) bench.Misses(batch);
+  bench.Settle(batch);
+  EXPECT_EQ(bench.filters().SegmentOf(0).sampled_rows, batch.size);
+}
+
 TEST(EddyTest, IndexesAnotherColumnOnceTheDataDrifts) {
   Bench bench("a integer, b integer", 1024);
   for (int i = 0; i < 2000; ++i) bench.Add(fmt::format("a > {0} AND b > {0}", 100 + i));
