@@ -91,8 +91,6 @@ bool RunCommand::Attempt(absl::FunctionRef<void()> work) {
   } catch (const Error& error) {
     terminal_.Say(fmt::format("error {}: {}", error.code(), error.what()));
     if (!error.hint().empty()) terminal_.Say("hint: " + error.hint());
-  } catch (const std::bad_alloc&) {
-    terminal_.Say("error 53200: out of memory");
   } catch (const std::exception& error) {
     terminal_.Say(fmt::format("error XX000: {}", error.what()));
   }

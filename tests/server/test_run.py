@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -212,6 +213,17 @@ def test_a_full_disk_is_a_failure():
         done = subprocess.run([WEIR, "run", "-e", "SELECT 1"], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 1
     assert b"No space left" in done.stderr
+
+
+def test_running_out_of_memory_is_a_clear_failure():
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
+
+    constants = "".join(f"SELECT repeat('{n}', 5000000);" for n in range(200))
+    done = subprocess.run(
+        [WEIR, "run", "-e", constants], preexec_fn=limit_memory, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (1, "error 53200: out of memory\n")
 
 
 def start(*arguments, **streams):
