@@ -30,7 +30,7 @@ find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 
 include(cmake/Folder.cmake)
-foreach(folder core ingest egress eddy queries flux engine server)
+foreach(folder core ingest egress stems eddy queries flux engine server)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -14,6 +14,11 @@ namespace weir {
 namespace sqlstate {
 inline constexpr std::string_view kConnectionFailure = "08006";
 inline constexpr std::string_view kNotSupported = "0A000";
+inline constexpr std::string_view kOutOfRange = "22003";
+inline constexpr std::string_view kNullValue = "22004";
+inline constexpr std::string_view kInvalidFrameSize = "22013";
+inline constexpr std::string_view kInvalidLimit = "2201W";
+inline constexpr std::string_view kInvalidOffset = "2201X";
 inline constexpr std::string_view kInvalidEncoding = "22021";
 inline constexpr std::string_view kInvalidParameter = "22023";
 inline constexpr std::string_view kBadFileFormat = "22P04";
@@ -28,7 +33,9 @@ inline constexpr std::string_view kDuplicateObject = "42710";
 inline constexpr std::string_view kDuplicateAlias = "42712";
 inline constexpr std::string_view kDuplicateFunction = "42723";
 inline constexpr std::string_view kAmbiguousFunction = "42725";
+inline constexpr std::string_view kGrouping = "42803";
 inline constexpr std::string_view kTypeMismatch = "42804";
+inline constexpr std::string_view kWrongObjectType = "42809";
 inline constexpr std::string_view kCannotCast = "42846";
 inline constexpr std::string_view kUndefinedFunction = "42883";
 inline constexpr std::string_view kUndefinedRelation = "42P01";
@@ -38,10 +45,13 @@ inline constexpr std::string_view kInvalidColumnReference = "42P10";
 inline constexpr std::string_view kInvalidFunctionDefinition = "42P13";
 inline constexpr std::string_view kInvalidDefinition = "42P17";
 inline constexpr std::string_view kIndeterminateType = "42P18";
+inline constexpr std::string_view kWindowing = "42P20";
 inline constexpr std::string_view kOutOfMemory = "53200";
 inline constexpr std::string_view kLimitExceeded = "54000";
 inline constexpr std::string_view kTooComplex = "54001";
+inline constexpr std::string_view kNotInPrerequisiteState = "55000";
 inline constexpr std::string_view kIo = "58030";
+inline constexpr std::string_view kDataCorrupted = "XX001";
 }  // namespace sqlstate
 
 // Bytes of a statement's text. A length of 0 means "the token that starts here".

@@ -27,4 +27,10 @@ inline constexpr size_t kMaxBranches = 10'000;
 // Terms visited while inlining, where a large constant counts as many.
 inline constexpr size_t kMaxBindingSteps = 4'000'000;
 
+inline constexpr size_t kMaxGroupingSets = 4096;
+// The windows of one hop that hold the same row: its size over its slide.
+inline constexpr size_t kMaxWindowsPerRow = 100'000;
+// Stateful operators, or queries, that read one another in a chain.
+inline constexpr size_t kMaxStages = 100;
+
 }  // namespace weir

@@ -12,10 +12,20 @@
 #include "core/error.h"
 #include "core/expressions/expr.h"
 #include "core/options.h"
+#include "queries/clock.h"
 #include "queries/sql_function.h"
+#include "stems/specs.h"
 
 namespace weir {
 
+// What is known of a relation's rows besides their values.
+struct Traits {
+  bool changes = false;  // Rows may be taken back.
+  // For each column, its clock, or null. Empty if none has one, as where rows change.
+  std::vector<ClockPtr> clocks;
+};
+
+// A stream, or the result of a query as other queries read it.
 struct StreamDefinition {
   std::string name;
   Schema schema;
@@ -24,13 +34,33 @@ struct StreamDefinition {
   Options options;
   // Its columns were guessed from a file, so a name matches them in any letter case.
   bool inferred = false;
+  bool is_query = false;
+  Traits traits;
 };
 
-// One pass over one stream, with every subquery inlined.
+struct Operation;
+
+// One pass over one input, with every stateless subquery inlined. With no input, it is a SELECT
+// with no FROM: one row, no columns.
 struct Branch {
-  const StreamDefinition* stream = nullptr;  // Null for a SELECT with no FROM: one row, no columns.
-  ExprPtr filter;                            // Never null.
+  bool has_input() const { return stream != nullptr || operation != nullptr; }
+
+  const StreamDefinition* stream = nullptr;
+  ExprPtr filter;  // Never null.
   std::vector<ExprPtr> outputs;
+  std::shared_ptr<const Operation> operation;  // In place of a stream. Branches may share one.
+};
+
+// A stateful operator, on the UNION ALL of some branches.
+struct Operation {
+  std::vector<Branch> branches;
+  OperatorInput input;
+  OperatorSpec spec;
+  // What the operator waits for, if it does. This is its watermark.
+  ClockPtr clock;
+  Schema output;  // The names are for EXPLAIN.
+  bool changes = false;
+  Place place;  // Of what asks for it, for a refusal.
 };
 
 // The UNION ALL of its branches, whose outputs agree in number and type.
@@ -38,6 +68,9 @@ struct SelectPlan {
   std::vector<std::string> column_names;
   std::vector<Branch> branches;
   SqlFunctions calls;  // Those that were inlined.
+  Traits traits;
+  // The rows that operations give in one step are sorted so, and a terminal shows them so.
+  std::vector<SortKey> order;
 };
 
 struct Name {

@@ -20,6 +20,7 @@ struct Column {
   bool not_null = false;
   // Computed from other columns after decoding, and never read from the input.
   bool generated = false;
+  bool hidden = false;  // Left out of `*`.
 };
 using Schema = std::vector<Column>;
 

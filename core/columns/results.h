@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/columns/batch.h"
+#include "core/columns/sort_key.h"
 
 namespace weir {
 
@@ -16,11 +17,14 @@ struct ResultBatch {
   struct Part {
     std::span<const std::string> column_names;
     Batch rows;
+    bool changes = false;            // Whether the query may ever take a row back.
+    std::span<const SortKey> order;  // In which people want to see the rows.
   };
   struct Result {
     std::string_view query;
     uint32_t part = 0;
     uint32_t row = 0;
+    int32_t diff = 1;  // -1 takes the row back.
   };
 
   std::vector<Part> parts;

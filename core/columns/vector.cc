@@ -61,6 +61,17 @@ void Vector::Scatter(const Vector& source, RowIndexes rows) {
            });
 }
 
+void Vector::CopyContents(Arena& arena) {
+  VisitType(type_.id, [&]<typename T>(T) {
+    if constexpr (VariableLength<T>) {
+      for (uint32_t row = 0; row < (is_constant() ? 1 : size_); ++row) {
+        if (states_[row] == RowState::kValue)
+          Set(row, T{arena.Copy(Datum::Of(Get<T>(row)).bytes())});
+      }
+    }
+  });
+}
+
 Vector Vector::Broadcast(uint32_t size) const {
   Vector result(type_, size, values_, states_);
   result.row_mask_ = 0;

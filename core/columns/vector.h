@@ -35,6 +35,12 @@ class Vector {
   const T& Get(uint32_t row) const {
     return static_cast<const T*>(values_)[row & row_mask_];
   }
+  // For loops over a vector that is not constant.
+  template <typename T>
+  const T* values() const {
+    return static_cast<const T*>(values_);
+  }
+  const RowState* states() const { return states_; }
   // NULL for a row with an error, too.
   Datum GetDatum(uint32_t row) const;
 
@@ -59,6 +65,8 @@ class Vector {
   Vector Gather(RowIndexes rows, Arena& arena) const;
   // Row rows[i] of this vector becomes row i of `source`.
   void Scatter(const Vector& source, RowIndexes rows);
+  // Makes its variable-length values view copies in `arena`. For whoever allocated the vector.
+  void CopyContents(Arena& arena);
   // A constant vector of `size` copies of the first row.
   Vector Broadcast(uint32_t size) const;
   Vector Slice(uint32_t begin, uint32_t size) const;

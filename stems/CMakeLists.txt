@@ -1,0 +1,3 @@
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+weir_library(PUBLIC weir_core absl::btree PkgConfig::xxhash)
