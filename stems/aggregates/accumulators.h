@@ -29,6 +29,8 @@ class Accumulators {
   virtual void Resize(size_t states) = 0;
   // Makes them empty, and frees what they held.
   virtual void Clear(StateIds states) = 0;
+  // State kept[i] becomes state i. All others go, and so does spare memory.
+  virtual void KeepOnly(StateIds kept) = 0;
 
   // Adds row rows[i] of `input`, or row i if `rows` is empty, to states[i]. The call's FILTER and
   // DISTINCT apply. `diffs` is as in Changes, by row of `input`.
