@@ -10,9 +10,22 @@
 
 namespace weir {
 
-// Times are microseconds since 1970, and finite unless said otherwise.
+// Times are microseconds since 1970, and finite unless said otherwise. A start or an end that would
+// be after the last timestamp is infinity.
+//
+// In a zone, a window starts when the clocks first reach or pass its start. When they are put back
+// by at least the size of the windows, those that they go through again start again: an hourly
+// window lasts an hour, and a daily one 25.
 class Window {
  public:
+  // Times from `start` up to, but not including, `end`.
+  struct Span {
+    bool Holds(int64_t time) const { return start <= time && time < end; }
+
+    int64_t start = 0;
+    int64_t end = 0;
+  };
+
   // These throw an Error for a length or a zone that is not valid.
   static Window Tumble(Interval size, Text zone = {});
   static Window Hop(Interval slide, Interval size);
@@ -29,15 +42,28 @@ class Window {
   // return `time`.
   int64_t FirstOpenStart(int64_t time) const;
   int64_t FirstOpenEnd(int64_t time) const;
+  // The longest span around `time` within which no window starts or ends.
+  Span PaneOf(int64_t time) const;
 
+  // Whether any time is in two windows.
+  bool overlaps() const { return size_ticks_ > slide_ticks_; }
   Interval slide() const { return slide_; }
   Interval size() const { return size_; }
   // The same text exactly for the same windows: "every 00:00:10 for 00:01:00".
   std::string ToString() const;
 
  private:
+  // A tick is a month if the lengths are in months, and otherwise a microsecond.
+  int64_t TickOf(int64_t local) const;
+  int64_t TimeOf(int64_t tick, int64_t ticks_later = 0) const;
+  int64_t FirstTickOf(int64_t local) const;
+  int64_t ZonedStartAtOrBefore(int64_t time) const;
+  int64_t ZonedStartAfter(int64_t time) const;
+
   Interval slide_;
   Interval size_;
+  int64_t slide_ticks_ = 1;
+  int64_t size_ticks_ = 1;
   std::string zone_name_;
   Zone zone_;
 };
