@@ -39,4 +39,19 @@ size_t DisplayWidth(std::string_view text) {
   return width;
 }
 
+std::string_view CutToWidth(std::string_view text, size_t width) {
+  size_t used = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char* start = rest.data();
+    used += utf8proc_charwidth(TakeCharacter(rest));
+    if (used > width) return {text.data(), start};
+  }
+  return text;
+}
+
+std::string WithCommas(uint64_t number) {
+  return number < 1000 ? std::to_string(number)
+                       : fmt::format("{},{:03}", WithCommas(number / 1000), number % 1000);
+}
+
 }  // namespace weir

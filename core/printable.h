@@ -1,6 +1,7 @@
-// Makes users' bytes safe to show on a terminal.
+// Text for a terminal: users' bytes made safe to show, their width, and counts.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -11,5 +12,10 @@ void AppendPrintable(std::string_view bytes, std::string& out);
 
 // The terminal columns that printable text takes.
 size_t DisplayWidth(std::string_view text);
+// The longest start of printable text that takes at most `width` columns.
+std::string_view CutToWidth(std::string_view text, size_t width);
+
+// "1,234,567"
+std::string WithCommas(uint64_t number);
 
 }  // namespace weir

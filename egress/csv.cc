@@ -2,11 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/types/codec.h"
 #include "core/types/number.h"
+#include "egress/current_results.h"
 #include "egress/printer.h"
 
 namespace weir {
@@ -42,8 +45,12 @@ void AppendTextField(std::string_view text, std::string& out) {
 class CsvPrinter : public Printer {
  public:
   CsvPrinter(const ResultColumns& columns, Write write)
-      : names_queries_(columns.many_queries), write_(std::move(write)) {
+      : has_diff_(columns.changes && columns.live),
+        names_queries_(columns.many_queries),
+        write_(std::move(write)) {
+    if (columns.changes && !columns.live) held_.emplace();
     std::vector<std::string> header;
+    if (has_diff_) header.emplace_back("diff");
     if (names_queries_) header.emplace_back("query");
     for (const std::vector<std::string>& names : columns.lists) {
       for (const std::string& name : WithoutRepeats(names)) {
@@ -71,7 +78,7 @@ class CsvPrinter : public Printer {
       fields.emplace_back(fields_.at(name), fields.size());
     std::ranges::sort(fields);
     Layout layout;
-    size_t position = 0;
+    size_t position = has_diff_ && names_queries_ ? 1 : 0;  // The field that the start ends in.
     for (const auto& [field, column] : fields) {
       layout.cells.push_back({std::string(field - position, ','), column});
       position = field;
@@ -80,7 +87,8 @@ class CsvPrinter : public Printer {
     return layout;
   }
 
-  void AppendStart(std::string_view query, std::string& out) const override {
+  void AppendStart(std::string_view query, int diff, std::string& out) const override {
+    if (has_diff_) out.append(diff < 0 ? "-1" : "1").append(names_queries_ ? "," : "");
     if (names_queries_) AppendTextField(query, out);
   }
 
@@ -92,13 +100,36 @@ class CsvPrinter : public Printer {
     QuoteField(start, out);
   }
 
-  void Print(std::string_view encoded) override { write_(encoded); }
+  bool holds_changes() const override { return held_.has_value(); }
+
+  void Print(std::string_view encoded) override {
+    if (!held_) return write_(encoded);
+    write_(held_->Apply(encoded));
+  }
+
+  void Finish() override {
+    if (!held_) return;
+    std::string out;
+    for (const CurrentResults::Table& table : held_->Tables()) {
+      const Layout layout = LayOut(table.column_names);
+      for (const CurrentResults::Result* result : table.results) {
+        result->rows.ForEachInOrder(result->rows.size(), [&](std::span<const Datum> row) {
+          AppendStart(result->query, 1, out);
+          AppendCells(layout, [&](uint32_t column) { return row[column]; }, out);
+          if (out.size() >= kFlushBytes) write_(std::exchange(out, {}));
+        });
+      }
+    }
+    write_(out);
+  }
 
  private:
+  bool has_diff_;
   bool names_queries_;
   absl::flat_hash_map<std::string, size_t> fields_;
   size_t width_ = 0;
   Write write_;
+  std::optional<CurrentResults> held_;
 };
 
 }  // namespace

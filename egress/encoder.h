@@ -17,8 +17,8 @@ class Encoder {
  public:
   explicit Encoder(const Printer& printer) : printer_(printer) {}
 
-  // Appends a line for each result. Whenever `out` has grown to a few megabytes, calls `flush`,
-  // which must empty it.
+  // Appends each result. Whenever `out` has grown to a few megabytes, calls `flush`, which must
+  // empty it.
   void Encode(const ResultBatch& batch, std::string& out, absl::FunctionRef<void()> flush);
 
  private:
@@ -26,18 +26,20 @@ class Encoder {
   struct PartState {
     static constexpr uint32_t kNoRow = ~0U;
 
-    const Printer::Layout* layout = nullptr;
+    const Printer::Layout* layout = nullptr;  // Null if its rows are held, and make no lines.
     uint32_t row = kNoRow;
     size_t begin = 0;
     size_t size = 0;
   };
 
+  void EncodeLines(const ResultBatch& batch, std::string& out, absl::FunctionRef<void()> flush);
   const Printer::Layout& LayoutOf(std::span<const std::string> column_names);
 
   const Printer& printer_;
   absl::node_hash_map<std::string, Printer::Layout> layouts_;  // By their names, joined.
   std::string joined_names_;
   std::vector<PartState> parts_;
+  std::string lines_;
 };
 
 }  // namespace weir

@@ -11,7 +11,7 @@ class JsonLinesPrinter : public Printer {
 
   Layout LayOut(std::span<const std::string> column_names) const override {
     Layout layout;
-    std::string prefix = R"(,"diff":1,"row":{)";
+    std::string prefix = R"(,"row":{)";
     for (const std::string& name : WithoutRepeats(column_names)) {
       if (!layout.cells.empty()) prefix = ",";
       AppendJsonString(name, prefix);
@@ -21,9 +21,10 @@ class JsonLinesPrinter : public Printer {
     return layout;
   }
 
-  void AppendStart(std::string_view query, std::string& out) const override {
+  void AppendStart(std::string_view query, int diff, std::string& out) const override {
     out += std::string_view(R"({"query":)");
     AppendJsonString(query, out);
+    out += diff < 0 ? std::string_view(R"(,"diff":-1)") : std::string_view(R"(,"diff":1)");
   }
 
   void AppendValue(Datum value, std::string& out) const override { AppendJson(value, out); }

@@ -10,6 +10,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "core/printable.h"
 #include "egress/encoder.h"
 #include "server/resources.h"
 
@@ -135,23 +136,25 @@ void RunCommand::CheckMemory() const {
 
 void RunCommand::ReadInput() {
   for (const std::string& notice : engine_.OpenInputs()) terminal_.Say("note: " + notice);
-  const std::unique_ptr<Printer> printer = MakePrinter();
-  if (printer) {
-    Encoder encoder(*printer);
+  printer_ = MakePrinter();
+  if (printer_) {
+    Encoder encoder(*printer_);
     std::string encoded;
-    const auto flush = [&] { printer->Print(std::exchange(encoded, {})); };
+    const auto flush = [&] { printer_->Print(std::exchange(encoded, {})); };
     for (const Answer& answer : answers_) encoder.Encode(answer.results(), encoded, flush);
     flush();
   }
 
-  terminal_.ShowProgress(
-      [this, line = ProgressLine()]() mutable { return line(engine_.status()); });
+  terminal_.ShowProgress([this, line = ProgressLine()]() mutable { return line(engine_.status()); },
+                         printer_.get());
   times_.cpu_seconds_before_run = CpuSeconds();
   const absl::Cleanup record_time = [this, start = std::chrono::steady_clock::now()] {
     times_.run_wall_seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  engine_.Run(printer.get());
+  engine_.Run(printer_.get());
+  terminal_.HideProgress();
+  if (printer_) printer_->Finish();
 }
 
 std::unique_ptr<Printer> RunCommand::MakePrinter() {

@@ -33,6 +33,7 @@ class RunCommand {
 
   const RunArguments arguments_;
   Engine engine_;
+  std::unique_ptr<Printer> printer_;
   Terminal terminal_;
   // They wait until every script has run, so that a script that fails prints no rows.
   std::vector<Answer> answers_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "core/printable.h"
 #include "server/resources.h"
 
 namespace weir {
@@ -60,11 +61,6 @@ std::string StatsJson(const Engine::Status& status, const RunTimes& times) {
       report.query_errors.count, report.misses, register_cpu_seconds,
       std::max(0.0, times.cpu_seconds - register_cpu_seconds),
       times.run_wall_seconds - status.indexing_wall_seconds, PeakResidentBytes());
-}
-
-std::string WithCommas(uint64_t number) {
-  return number < 1000 ? std::to_string(number)
-                       : fmt::format("{},{:03}", WithCommas(number / 1000), number % 1000);
 }
 
 }  // namespace weir

@@ -31,7 +31,4 @@ struct RunTimes {
 // The object that --stats writes.
 std::string StatsJson(const Engine::Status& status, const RunTimes& times);
 
-// "1,234,567"
-std::string WithCommas(uint64_t number);
-
 }  // namespace weir

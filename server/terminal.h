@@ -1,4 +1,5 @@
-// Standard output, and the line of progress that shares a terminal with it.
+// Standard output, and the footer that is redrawn below it on a terminal: the current rows of
+// changing results, then a line of progress.
 #pragma once
 
 #include <functional>
@@ -7,6 +8,8 @@
 #include <string>
 #include <string_view>
 #include <thread>
+
+#include "egress/printer.h"
 
 namespace weir {
 
@@ -26,18 +29,22 @@ class Terminal {
   // A line on standard error.
   void Say(std::string_view line);
 
-  // If standard error is a terminal, keeps what `describe` returns on its last line. A run that is
-  // over in a moment shows nothing.
-  void ShowProgress(std::function<std::string()> describe);
+  // Keeps the footer up to date: with the printer's preview if standard output is a terminal, and
+  // with what `describe` returns if standard error is. A run that is over in a moment shows none.
+  void ShowProgress(std::function<std::string()> describe, Printer* printer = nullptr);
   void HideProgress();
 
  private:
-  void DrawProgress(std::string line);
-  void EraseProgress();
+  std::string ComposeFooter(const std::function<std::string()>& describe, Printer* printer) const;
+  // These need the mutex.
+  void DrawFooter() const;
+  void EraseFooter() const;
 
   const bool output_is_terminal_;
+  const bool errors_are_terminal_;
+  const int screen_;  // The file descriptor that the footer is drawn on.
   std::mutex mutex_;
-  bool progress_drawn_ = false;
+  std::string footer_;  // With the codes that draw it. Empty if none is shown.
   std::jthread progress_thread_;
 };
 

@@ -61,8 +61,8 @@ Printer::Layout Session::LayOut(std::span<const std::string> column_names) const
   return layout;
 }
 
-void Session::AppendStart(std::string_view query, std::string& out) const {
-  out.append(query).push_back('\t');
+void Session::AppendStart(std::string_view query, int diff, std::string& out) const {
+  out.append(query).append(diff < 0 ? "\t- " : "\t");
 }
 
 void Session::AppendValue(Datum value, std::string& out) const {

@@ -11,6 +11,7 @@
 namespace weir::testing {
 
 // Results are kept for each query, as lines of values in PostgreSQL's text with commas between.
+// A row that is taken back starts with "- ".
 class Session : private Printer {
  public:
   explicit Session(Settings settings = {});
@@ -32,7 +33,7 @@ class Session : private Printer {
 
  private:
   Layout LayOut(std::span<const std::string> column_names) const override;
-  void AppendStart(std::string_view query, std::string& out) const override;
+  void AppendStart(std::string_view query, int diff, std::string& out) const override;
   void AppendValue(Datum value, std::string& out) const override;
   void Print(std::string_view encoded) override;
 
