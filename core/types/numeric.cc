@@ -124,12 +124,15 @@ RowResult<Numeric> Multiply(Numeric a, Numeric b) {
   return Numeric::Of(product, a.scale + b.scale);
 }
 
-RowResult<Numeric> Divide(Numeric a, Numeric b) {
+int QuotientScale(Numeric a, Numeric b) {
   const LeadingGroup left = LeadingGroupOf(a);
   const LeadingGroup right = LeadingGroupOf(b);
   const int weight = left.weight - right.weight - (left.value <= right.value ? 1 : 0);
-  return Quotient(a, b, InexactScale(4 * weight, std::max(a.scale, b.scale)),
-                  Rounding::kHalfAwayFromZero);
+  return InexactScale(4 * weight, std::max(a.scale, b.scale));
+}
+
+RowResult<Numeric> Divide(Numeric a, Numeric b) {
+  return Quotient(a, b, QuotientScale(a, b), Rounding::kHalfAwayFromZero);
 }
 
 RowResult<Numeric> DivideWhole(Numeric a, Numeric b) {

@@ -1,40 +1,21 @@
 #include "core/types/wide_numeric.h"
 
 #include <boost/multiprecision/cpp_dec_float.hpp>
-#include <boost/multiprecision/cpp_int.hpp>
 #include <cmath>
 #include <string>
+
+#include "core/types/wide_integer.h"
 
 namespace weir::wide {
 namespace {
 
 namespace mp = boost::multiprecision;
-using Integer = mp::number<mp::cpp_int_backend<>, mp::et_off>;
 // A logarithm near 1 loses up to 38 digits to cancellation, and must still have kTrustedDigits.
 using Real = mp::number<mp::cpp_dec_float<90>, mp::et_off>;
 constexpr int kTrustedDigits = 48;
 
-Integer PowerOfTen(int exponent) { return pow(Integer(10), exponent); }
 Integer DigitsAt(Numeric value, int scale) {
   return Integer(value.digits()) * PowerOfTen(scale - value.scale);
-}
-
-Integer DivideRounding(const Integer& dividend, const Integer& divisor) {
-  const Integer size = ((2 * abs(dividend)) + abs(divisor)) / (2 * abs(divisor));
-  return dividend.sign() == divisor.sign() ? size : -size;
-}
-
-RowResult<Numeric> Narrow(const Integer& digits, int scale) {
-  const int length = static_cast<int>(abs(digits).str().size());
-  for (int dropped = std::max({length - kNumericDigits, scale - kMaxNumericScale, 0});
-       dropped <= scale; ++dropped) {
-    const Integer kept = DivideRounding(digits, PowerOfTen(dropped));
-    // Rounding up can carry into one more digit.
-    if (abs(kept) < kPowersOfTen.back()) {
-      return Numeric::Of(kept.convert_to<__int128>(), scale - dropped);
-    }
-  }
-  return RowState::kOverflow;
 }
 
 Real ToReal(Numeric value) {
@@ -60,6 +41,26 @@ RowResult<Numeric> FromReal(const Real& value, int scale) {
 }
 
 }  // namespace
+
+Integer PowerOfTen(int exponent) { return pow(Integer(10), exponent); }
+
+Integer DivideRounding(const Integer& dividend, const Integer& divisor) {
+  const Integer size = ((2 * abs(dividend)) + abs(divisor)) / (2 * abs(divisor));
+  return dividend.sign() == divisor.sign() ? size : -size;
+}
+
+RowResult<Numeric> Narrow(const Integer& digits, int scale) {
+  const int length = static_cast<int>(abs(digits).str().size());
+  for (int dropped = std::max({length - kNumericDigits, scale - kMaxNumericScale, 0});
+       dropped <= scale; ++dropped) {
+    const Integer kept = DivideRounding(digits, PowerOfTen(dropped));
+    // Rounding up can carry into one more digit.
+    if (abs(kept) < kPowersOfTen.back()) {
+      return Numeric::Of(kept.convert_to<__int128>(), scale - dropped);
+    }
+  }
+  return RowState::kOverflow;
+}
 
 RowResult<Numeric> Add(Numeric a, Numeric b) {
   const int scale = std::max(a.scale, b.scale);

@@ -4,6 +4,13 @@
 
 #include "core/types/numeric.h"
 
+namespace weir {
+
+// The scale that PostgreSQL gives to a / b.
+int QuotientScale(Numeric a, Numeric b);
+
+}  // namespace weir
+
 namespace weir::wide {
 
 RowResult<Numeric> Add(Numeric a, Numeric b);

@@ -37,7 +37,7 @@ class Accumulators {
   virtual void Add(const Batch& input, RowIndexes rows, StateIds states,
                    std::span<const int8_t> diffs) = 0;
   // For each i in turn, adds the rows of `source`'s state from[i] after those of to[i]. `source`
-  // was made for the same call, and may be this object.
+  // was made for the same call, and may be this object, though no state is merged into itself.
   virtual void Merge(const Accumulators& source, StateIds from, StateIds to) = 0;
 
   // A result for each state, which views only `arena`. It may be an error, such as an overflow.

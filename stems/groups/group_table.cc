@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <memory>
 #include <numeric>
 #include <tuple>
 
@@ -26,8 +27,9 @@ struct Extent {
   size_t size;
 };
 
-// What PackKey gives for the row that PackRow gave as `key`.
-std::string_view Identity(std::span<const Type> types, std::string_view key, std::string& out) {
+}  // namespace
+
+std::string_view KeyIdentity(std::span<const Type> types, std::string_view key, std::string& out) {
   out.clear();
   ByteReader reader(key);
   for (const Type type : types) {
@@ -39,8 +41,6 @@ std::string_view Identity(std::span<const Type> types, std::string_view key, std
   }
   return out;
 }
-
-}  // namespace
 
 GroupTable::GroupTable(std::span<const Type> key_types)
     : key_types_(key_types),
@@ -90,7 +90,7 @@ inline uint32_t GroupTable::Hash(const Probe& probe) const {
   std::string_view key = entry.size == Entry::kLong
                              ? probe.long_key
                              : std::string_view(entry.bytes.data(), entry.size);
-  if (!exact_) key = Identity(key_types_, key, identity);
+  if (!exact_) key = KeyIdentity(key_types_, key, identity);
   return XXH3_64bits_withSeed(key.data(), key.size(), kSeed * (uint64_t{entry.intake} + 1));
 }
 
@@ -105,8 +105,8 @@ inline bool GroupTable::Matches(GroupId group, const Probe& probe) const {
                                       : std::string_view(entry.bytes.data(), entry.size);
   if (key(group) == sought) return true;
   thread_local std::array<std::string, 2> identities;
-  return !exact_ && Identity(key_types_, key(group), identities[0]) ==
-                        Identity(key_types_, sought, identities[1]);
+  return !exact_ && KeyIdentity(key_types_, key(group), identities[0]) ==
+                        KeyIdentity(key_types_, sought, identities[1]);
 }
 
 inline size_t GroupTable::Locate(const Probe& probe, uint32_t hash) const {
@@ -221,6 +221,31 @@ std::string_view GroupTable::LongKey(const Entry& entry) const {
   Extent extent{};
   std::memcpy(&extent, entry.bytes.data(), sizeof extent);
   return {&long_keys_[extent.offset], extent.size};
+}
+
+std::span<const IntakeId> GroupTable::Unpack(std::span<const GroupId> groups, Arena& arena,
+                                             std::vector<Vector>& columns) const {
+  auto* intakes = arena.Allocate<IntakeId>(groups.size());
+  auto* keys = arena.Allocate<ByteReader>(groups.size());
+  for (size_t i = 0; i < groups.size(); ++i) {
+    intakes[i] = intake(groups[i]);
+    std::construct_at(&keys[i], key(groups[i]));
+  }
+  for (const Type type : key_types_) {
+    Vector column = columns.emplace_back(Vector::Allocate(type, groups.size(), arena));
+    VisitType(type.id, [&]<typename T>(T) {
+      for (uint32_t i = 0; i < groups.size(); ++i) {
+        if (const auto state = keys[i].Read<RowState>(); state != RowState::kValue) {
+          column.SetState(i, state);
+        } else if constexpr (VariableLength<T>) {
+          column.Set(i, T{arena.Copy(keys[i].ReadBytes())});
+        } else {
+          column.Set(i, Datum(type.id, keys[i].Take(WidthOf(kTypeIdOf<T>))).As<T>());
+        }
+      }
+    });
+  }
+  return {intakes, groups.size()};
 }
 
 void GroupTable::Reserve(size_t groups) {

@@ -51,6 +51,11 @@ class GroupTable {
                                       : std::string_view(entry.bytes.data(), entry.size);
   }
 
+  // Appends the key columns of the groups to `columns`, and gives their intakes. Both view only
+  // `arena`.
+  std::span<const IntakeId> Unpack(std::span<const GroupId> groups, Arena& arena,
+                                   std::vector<Vector>& columns) const;
+
   // In the order of their numbers. `visit` may erase the group that it is given.
   template <typename Visitor>
   void ForEach(Visitor visit) const {
@@ -117,6 +122,9 @@ class GroupTable {
   std::vector<char> long_keys_;
   size_t erased_long_bytes_ = 0;
 };
+
+// Sets `out` to what PackKey gives for the row that PackRow gave as `key`, and views it.
+std::string_view KeyIdentity(std::span<const Type> types, std::string_view key, std::string& out);
 
 // Renumbers an array by group, as Compact did the groups.
 template <typename T>

@@ -1,3 +1,5 @@
+#include "core/functions/time/arithmetic.h"
+
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -102,11 +104,6 @@ RowResult<Interval> Scale(Interval interval, double factor) {
                     static_cast<__int128>(micros));
 }
 
-RowResult<Interval> DivideInterval(Interval interval, double divisor) {
-  if (divisor == 0) return RowState::kDivisionByZero;
-  return Scale<std::divides<double>>(interval, divisor);
-}
-
 // Subtracts field by field, borrowing the days of the earlier time's month.
 template <AnyTimestamp T>
 RowResult<Interval> Age(T a, T b) {
@@ -184,12 +181,11 @@ void AddOperators(Registry& registry) {
   registry.Add<Combine<-1>>({.name = "-"});
   registry.Add<NegateInterval>({.name = "-"});
 
-  constexpr auto kMultiply = Scale<std::multiplies<double>>;
-  registry.Add<kMultiply>({.name = "*",
-                           .summary = "Multiplies an interval.",
-                           .example = "interval '1 month' * 1.5",
-                           .result = "1 mon 15 days"});
-  registry.Add<Swapped<kMultiply, double, Interval>>({.name = "*"});
+  registry.Add<MultiplyInterval>({.name = "*",
+                                  .summary = "Multiplies an interval.",
+                                  .example = "interval '1 month' * 1.5",
+                                  .result = "1 mon 15 days"});
+  registry.Add<Swapped<MultiplyInterval, double, Interval>>({.name = "*"});
   registry.Add<DivideInterval>({.name = "/",
                                 .summary = "Divides an interval.",
                                 .example = "interval '1 day' / 5",
@@ -197,6 +193,15 @@ void AddOperators(Registry& registry) {
 }
 
 }  // namespace
+
+RowResult<Interval> MultiplyInterval(Interval interval, double factor) {
+  return Scale<std::multiplies<double>>(interval, factor);
+}
+
+RowResult<Interval> DivideInterval(Interval interval, double divisor) {
+  if (divisor == 0) return RowState::kDivisionByZero;
+  return Scale<std::divides<double>>(interval, divisor);
+}
 
 void AddTimeArithmetic(Registry& registry) {
   registry.BeginSection("Dates and times");
