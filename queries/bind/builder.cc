@@ -178,8 +178,6 @@ SqlFunctions Builder::Calls() const {
   return {calls.begin(), std::ranges::unique(calls).begin()};
 }
 
-ExprPtr MakeBool(bool value) { return MakeConstant(Value::Of(value), TypeId::kBool); }
-
 ExprPtr MakeNull(Type type) { return MakeConstant(Value(Datum::Null(type.id)), type); }
 
 ExprPtr MakeNot(ExprPtr condition) {
@@ -190,24 +188,6 @@ ExprPtr MakeNot(ExprPtr condition) {
 ExprPtr MakeIsNull(ExprPtr value) {
   static const Function& test = Only("is null");
   return MakeCall(test, TypeId::kBool, {std::move(value)});
-}
-
-ExprPtr Connect(Expr::Kind kind, ExprList conditions) {
-  if (conditions.size() == 1) return std::move(conditions.front());
-  const bool neutral = kind == Expr::Kind::kAnd;
-  ExprList terms;
-  terms.reserve(conditions.size());
-  for (ExprPtr& condition : conditions) {
-    if (condition->kind == kind) {
-      terms.insert(terms.end(), condition->arguments.begin(), condition->arguments.end());
-    } else if (condition->kind != Expr::Kind::kConstant || condition->value.is_null() ||
-               condition->value.As<bool>() != neutral) {
-      terms.push_back(std::move(condition));
-    }
-  }
-  if (terms.empty()) return MakeBool(neutral);
-  if (terms.size() == 1) return std::move(terms.front());
-  return MakeNode(kind, TypeId::kBool, std::move(terms));
 }
 
 }  // namespace weir

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "core/arena.h"
-#include "core/expressions/expr.h"
+#include "core/expressions/logic.h"
 #include "queries/bind/overloads.h"
 #include "queries/parse/syntax.h"
 #include "queries/shared/function_catalog.h"
@@ -79,12 +79,9 @@ class Builder {
   size_t spent_ = 0;
 };
 
-ExprPtr MakeBool(bool value);
 ExprPtr MakeNull(Type type);
 // A call of "not" or "is null".
 ExprPtr MakeNot(ExprPtr condition);
 ExprPtr MakeIsNull(ExprPtr value);
-// A flat kAnd or kOr of any number of conditions.
-ExprPtr Connect(Expr::Kind kind, ExprList conditions);
 
 }  // namespace weir
