@@ -15,6 +15,7 @@ target_compile_options(sql_oracle PRIVATE -O0)
 weir_test(core weir_core random_values)
 
 weir_test(ingest weir_ingest)
+weir_test(egress weir_egress)
 weir_test(stems weir_stems random_values)
 
 add_library(random_filters STATIC support/random_filters.cc)
