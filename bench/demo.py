@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
-"""Show 100,000 price alerts matching a feed of trades, as fast as Weir can take it.
+"""Show 100,000 price alerts matching a feed of trades, and then a ranking that follows the feed.
 
-Python cannot make trades that fast, so one generated stretch is piped in again and again. Nobody
-can read that fast either, so only a few matches a second are shown.
+Python cannot make trades as fast as Weir takes them, so one generated stretch is piped in again and
+again. Nobody can read that fast either, so only a few matches a second are shown.
 """
 
 import argparse
-import contextlib
 import fcntl
 import itertools
 import json
@@ -18,14 +17,18 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from engines import WEIR, Stats
-from workloads import Workload
+from engines import PIPE_BYTES, WEIR, Stats, feed
+from replay import EVENTS_PER_SECOND, replay
+from workloads import Workload, prepare
 
 ALERTS = Workload("alerts", query_count=100_000, event_count=200_000)
-PIPE_BYTES = 1 << 20
+RANKING = """SELECT symbol, count(*) AS trades, sum(volume) AS volume, max(price) AS high
+  FROM trades WHERE ts > now() - interval '1 minute' AND volume > 1000
+  GROUP BY symbol ORDER BY volume DESC LIMIT 10"""
 SECONDS_BETWEEN_MATCHES = 0.25
 TERMINAL = sys.stdout.isatty()
 CLEAR_LINE = "\r\033[K" if TERMINAL else ""
@@ -39,10 +42,9 @@ class Traffic:
         self.matches = 0
         self.latest_match = b""
         self.stop = threading.Event()
-        for pipe in (trades, matches):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+        fcntl.fcntl(matches, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         self.threads = [
-            threading.Thread(target=self.feed, args=[trades]),
+            threading.Thread(target=feed, args=[trades, self.counted_trades()]),
             threading.Thread(target=self.drain, args=[matches]),
         ]
         for thread in self.threads:
@@ -54,16 +56,12 @@ class Traffic:
         for thread in self.threads:
             thread.join()
 
-    def feed(self, pipe: IO[bytes]) -> None:
-        with ALERTS.events.open("rb") as file:
-            batches = iter(lambda: file.readlines(PIPE_BYTES), [])
-            blocks = [(b"".join(lines), len(lines)) for lines in batches]
-        with contextlib.suppress(BrokenPipeError), pipe:
-            for block, count in itertools.cycle(blocks):
-                if self.stop.is_set():
-                    break
-                pipe.write(block)
-                self.trades += count
+    def counted_trades(self) -> Iterator[bytes]:
+        for second in replay(ALERTS.events):
+            if self.stop.is_set():
+                return
+            yield second
+            self.trades += EVENTS_PER_SECOND
 
     def drain(self, pipe: IO[bytes]) -> None:
         while block := pipe.read(1 << 16) + pipe.readline():
@@ -72,13 +70,15 @@ class Traffic:
         self.stop.set()
 
 
-def watch(traffic: Traffic, conditions: dict[str, str], seconds: float) -> None:
+def watch(
+    traffic: Traffic, conditions: dict[str, str], seconds: float, interrupted: threading.Event
+) -> None:
     """Scrolls a sample of the matches above the rate, from the first match on."""
     while not traffic.latest_match and not traffic.stop.wait(0.01):
         pass
     start, trades_before = time.monotonic(), traffic.trades
     for tick in range(1, int(seconds / SECONDS_BETWEEN_MATCHES) + 1):
-        if traffic.stop.wait(SECONDS_BETWEEN_MATCHES):
+        if interrupted.wait(SECONDS_BETWEEN_MATCHES) or traffic.stop.is_set():
             break
         match = json.loads(traffic.latest_match)
         query, row = match["query"], match["row"]
@@ -96,27 +96,23 @@ def show(line: str, end: str = "\n") -> None:
     print(CLEAR_LINE + line[:width], end=end, flush=True)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="./dev demo", description=__doc__)
-    parser.add_argument("--seconds", type=float, default=20)
-    args = parser.parse_args()
+def weir_command(*arguments: str | Path) -> list[str | Path]:
+    return [WEIR, "run", ALERTS.schema, *arguments, f"--input={ALERTS.stream}=-"]
 
+
+def show_alerts(seconds: float, interrupted: threading.Event) -> int:
     queries = ALERTS.queries.read_text()
     conditions = dict(re.findall(r"CREATE QUERY (\w+) AS .* WHERE (.*);", queries))
-    # The stream gets no event time, since every replay would be late.
-    schema = re.sub(r" WITH \(.*\)", "", ALERTS.schema.read_text())
-    options = [f"--input={ALERTS.events.stem}=-", "--output=jsonl"]
     first_query = queries.partition("\n")[0]
     print(f"Registering {len(conditions):,} standing queries, such as\n  {first_query}")
     print("A few of their matches follow. Ctrl-C stops.\n", flush=True)
 
     with tempfile.TemporaryDirectory() as scratch:
-        script, stats_file, errors = (Path(scratch, name) for name in ("demo.sql", "stats", "log"))
-        script.write_text(schema + queries)
+        stats_file, errors = Path(scratch, "stats"), Path(scratch, "log")
         with (
             errors.open("wb") as log,
             subprocess.Popen(
-                [WEIR, "run", script, *options, f"--stats={stats_file}"],
+                weir_command(ALERTS.queries, "--output=jsonl", f"--stats={stats_file}"),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -125,9 +121,8 @@ def main() -> int:
         ):
             assert weir.stdin is not None and weir.stdout is not None
             traffic = Traffic(weir.stdin, weir.stdout)
-            signal.signal(signal.SIGINT, lambda *_: traffic.stop.set())
             try:
-                watch(traffic, conditions, args.seconds)
+                watch(traffic, conditions, seconds, interrupted)
             finally:
                 traffic.finish()
         show("")
@@ -142,6 +137,34 @@ def summarise(stats: Stats) -> None:
         f"{stats.queries:,} queries found {stats.results:,} matches in {stats.events:,} trades: "
         f"{stats.event_rate:,.0f} trades per CPU-second, in {stats.peak_rss_bytes / 1e6:,.0f} MB."
     )
+
+
+def show_ranking(seconds: float, interrupted: threading.Event) -> int:
+    """Weir itself draws this one."""
+    print(f"\nThis result changes as the last minute moves on:\n  {RANKING}\n", flush=True)
+    end = time.monotonic() + seconds
+    trades = itertools.takewhile(
+        lambda _: time.monotonic() < end and not interrupted.is_set(), replay(ALERTS.events)
+    )
+    command = weir_command("-e", RANKING, "--output=table")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as weir:
+        assert weir.stdin is not None
+        feed(weir.stdin, trades)
+    return weir.returncode
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev demo", description=__doc__)
+    parser.add_argument("--seconds", type=float, default=20, help="for both parts together")
+    args = parser.parse_args()
+
+    prepare([ALERTS])
+    interrupted = threading.Event()
+    signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    status = show_alerts(args.seconds / 2, interrupted)
+    if status != 0 or interrupted.is_set():
+        return status
+    return show_ranking(args.seconds / 2, interrupted)
 
 
 if __name__ == "__main__":

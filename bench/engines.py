@@ -1,15 +1,21 @@
 """Runs one engine on one workload, and returns what it measured."""
 
+import contextlib
+import fcntl
+import itertools
 import json
 import os
 import subprocess
 import tempfile
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import IO
 
 from workloads import BENCH, BUILD, Workload, say
 
 WEIR = BUILD / "release" / "weir"
+PIPE_BYTES = 1 << 20
 OVER_BUDGET = 4  # the exit status of a driver that ran out of time to register
 
 
@@ -41,8 +47,8 @@ class Stats:
 
 
 def run_weir(workload: Workload, *options: str, results: Path = Path(os.devnull)) -> Stats:
-    events = workload.events
-    return _run_weir(workload, [f"--input={events.stem}={events}", *options], results)
+    events = f"--input={workload.stream}={workload.events}"
+    return _run_weir([workload.schema, workload.queries, events, *options], (), results)
 
 
 def measure_weir(workload: Workload, *options: str) -> Stats:
@@ -51,29 +57,40 @@ def measure_weir(workload: Workload, *options: str) -> Stats:
     return sorted(runs, key=lambda stats: stats.event_rate)[1]
 
 
+def pipe_to_weir(scripts: Sequence[str | Path], stream: str, events: Iterable[bytes]) -> Stats:
+    return _run_weir([*scripts, f"--input={stream}=-"], events, Path(os.devnull))
+
+
 def count_weir_results(workload: Workload, event_count: int) -> int:
     """How many results Weir finds in the first events of a workload."""
-    events = workload.events
-    with subprocess.Popen(
-        ["head", f"--lines={event_count}", events], stdout=subprocess.PIPE
-    ) as head:
-        assert head.stdout is not None
-        options = [f"--input={events.stem}=-"]
-        return _run_weir(workload, options, Path(os.devnull), head.stdout.fileno()).results
+    with workload.events.open("rb") as lines:
+        first = itertools.islice(lines, event_count)
+        return pipe_to_weir([workload.schema, workload.queries], workload.stream, first).results
 
 
-def _run_weir(
-    workload: Workload, options: list[str], results: Path, stdin: int = subprocess.DEVNULL
-) -> Stats:
+def feed(pipe: IO[bytes], events: Iterable[bytes]) -> None:
+    """Writes the events, for as long as they are read, and closes the pipe."""
+    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+    with contextlib.suppress(BrokenPipeError), pipe:
+        pipe.writelines(events)
+
+
+def _run_weir(arguments: list[str | Path], piped: Iterable[bytes], results: Path) -> Stats:
     with tempfile.TemporaryDirectory() as scratch, results.open("wb") as output:
         stats = Path(scratch, "stats.json")
-        scripts = [workload.schema, workload.queries]
-        subprocess.run(
-            [WEIR, "run", *scripts, *options, "--output=jsonl", f"--stats={stats}"],
-            stdin=stdin,
-            stdout=output,
-            check=True,
-        )
+        command = [WEIR, "run", *arguments, "--output=jsonl", f"--stats={stats}"]
+        log = Path(scratch, "log")  # Notices and progress would land amid a table.
+        with (
+            log.open("wb") as errors,
+            subprocess.Popen(
+                command, PIPE_BYTES, stdin=subprocess.PIPE, stdout=output, stderr=errors
+            ) as weir,
+        ):
+            assert weir.stdin is not None
+            feed(weir.stdin, piped)
+        if weir.returncode != 0:
+            say(log.read_text())
+            raise subprocess.CalledProcessError(weir.returncode, command)
         return Stats.parse(stats.read_text())
 
 

@@ -9,7 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engines import Peer, Stats, count_weir_results, measure_weir, run_weir
-from workloads import BENCH, BUILD, Workload, say
+from report import print_header, print_row, short
+from scale import compare_scales
+from workloads import BENCH, BUILD, Workload, prepare, say
 
 PEERS = ("esper", "flink")
 
@@ -23,6 +25,8 @@ class Plan:
     peers: dict[str, tuple[str, ...]] = field(default_factory=dict)
     events: int = 2_000_000
     verify_events: int = 200_000
+    # Changes are netted within a step, so their number depends on where the steps fall.
+    changing: bool = False
 
 
 WHOLLY_INDEXED = {"esper": ("-Desper.indexed=true",), "flink": ()}
@@ -31,6 +35,8 @@ PLANS = {
     "fences": Plan((1, 100, 10_000, 100_000, 1_000_000), WHOLLY_INDEXED),
     "rules": Plan((1, 100, 10_000, 100_000), {"esper": (), "flink": ()}),
     "payments": Plan((1, 100, 10_000), events=500_000, verify_events=20_000),
+    "windows": Plan((1, 100, 1_000, 10_000, 100_000), WHOLLY_INDEXED),
+    "dashboards": Plan((100, 10_000), events=500_000, verify_events=100_000, changing=True),
 }
 
 # The size at which input formats and thread counts are compared, where the plan reaches it.
@@ -44,8 +50,10 @@ BASELINES = {
     ("esper", "fences", 100_000): 78_000,
     ("esper", "rules", 100): 211_000,
     ("esper", "rules", 1_000): 8_000,
+    ("esper", "windows", 1_000): 124_000,
     ("flink", "alerts", 1): 740_000,
     ("flink", "alerts", 100): 59_000,
+    ("flink", "windows", 100): 36_000,
 }
 
 
@@ -110,23 +118,6 @@ def cross_check(peer: Outcome, weir: Stats, workload: Workload) -> Outcome:
     return replace(peer, note=note, wrong=found != expected)
 
 
-def short(number: float) -> str:
-    """Three significant digits: 1.79M, 104k, 35."""
-    rounded = float(f"{number:.3g}")
-    scale, suffix = (1e6, "M") if rounded >= 1e6 else (1e3, "k") if rounded >= 1e3 else (1, "")
-    return f"{rounded / scale:.9f}".rstrip("0").rstrip(".") + suffix
-
-
-def print_row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def print_header(*titles: str) -> None:
-    print()
-    print_row("Workload", "Queries", *titles)
-    print_row(*["---"] * (len(titles) + 2))
-
-
 def figures(stats: Stats | None) -> list[str]:
     if stats is None:
         return [""] * 4
@@ -141,8 +132,7 @@ def figures(stats: Stats | None) -> list[str]:
 def compare_engines(workloads: list[Workload], args: argparse.Namespace) -> bool:
     """Prints the main table, and says whether all result counts agreed."""
     comparison = Comparison(args)
-    for workload in workloads:  # Generated first, so that nothing is said amid the table.
-        workload.prepare()
+    prepare(workloads)  # First, so that nothing is said amid the table.
     titles = (
         "Events per CPU-second",
         "Registered per CPU-second",
@@ -163,13 +153,14 @@ def compare_engines(workloads: list[Workload], args: argparse.Namespace) -> bool
 def compare_variants(workloads: list[Workload]) -> bool:
     """Prints Weir against itself, and says whether all result counts agreed."""
     chosen = {w.name: w for w in workloads if w.query_count <= VARIANT_SIZE}
+    prepare(replace(workload, format="csv") for workload in chosen.values())
     rows = []
     agreed = True
     for workload in chosen.values():
         say(f"measuring {workload.name} on one thread, on two, and as CSV")
         one, two = (measure_weir(workload, f"--threads={threads}") for threads in (1, 2))
         csv = measure_weir(replace(workload, format="csv"), "--threads=2")
-        if not one.results == two.results == csv.results:
+        if not (one.results == two.results == csv.results or PLANS[workload.name].changing):
             say(f"result counts differ: {one.results:,}, {two.results:,} and {csv.results:,}")
             agreed = False
         wall_rates = [stats.events / stats.run_wall_seconds for stats in (two, one)]
@@ -185,13 +176,14 @@ def compare_variants(workloads: list[Workload]) -> bool:
 
 def verify(workload: Workload) -> bool:
     """Has verify.py check Weir's results, from JSON and from CSV, against DuckDB."""
-    files = workload.prepare()
+    variants = (workload, replace(workload, format="csv"))
+    prepare(variants)
     correct = True
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        for file in files:
+        for file in (workload.schema, workload.queries, workload.events):
             Path(folder, file.name).symlink_to(file)
         results = Path(folder, "results.out")
-        for variant in (workload, replace(workload, format="csv")):
+        for variant in variants:
             run_weir(variant, results=results)
             title = f"{variant.name}, {variant.query_count:,} queries, {variant.format}"
             print(f"{title}, seed {variant.seed}: ", end="", flush=True)
@@ -240,6 +232,8 @@ def main() -> int:
         checks = [compare_engines(workloads, args)]
         if "weir" in args.engines:
             checks.append(compare_variants(workloads))
+            if windows := [workload for workload in workloads if workload.name == "windows"]:
+                checks.append(compare_scales(windows[-1]))
     return 0 if all(checks) else 1
 
 

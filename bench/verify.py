@@ -25,6 +25,9 @@ import duckdb
 Row = tuple[object, ...]
 
 WINDOW = re.compile(r"(?:tumble|hop)\((\w+), (\w+), (interval '[^']+')(?:, (interval '[^']+'))?\)")
+SESSION = re.compile(r"session\((\w+), (\w+), (interval '[^']+'), (\w+)\)")
+NOW = re.compile(r"(FROM (\w+) WHERE .*?(\w+) > )now\(\)")
+LATENESS = "interval '1 second'"  # of every stream that generate.py declares
 REGEX_MATCH = re.compile(r"(\w+) ~ ('[^']*')")
 IN_NETWORK = re.compile(r"(\w+) << '([^']*)'")
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
@@ -45,6 +48,18 @@ def window_as_batch_sql(call: re.Match[str]) -> str:
     )
 
 
+def session_as_batch_sql(call: re.Match[str]) -> str:
+    stream, time, gap, key = call.groups()
+    in_order = f"OVER (PARTITION BY {key} ORDER BY {time})"
+    whole = f"OVER (PARTITION BY {key}, starts_so_far)"
+    starts = f"SELECT *, {time} >= lag({time}) {in_order} + {gap} AS starts FROM {stream}"
+    numbered = f"SELECT *, count(*) FILTER (starts) {in_order} AS starts_so_far FROM ({starts})"
+    return (
+        f"(SELECT *, min({time}) {whole} AS window_start, "
+        f"max({time}) {whole} + {gap} AS window_end FROM ({numbered}))"
+    )
+
+
 def in_network_as_batch_sql(term: re.Match[str]) -> str:
     network = IPv4Network(term[2])
     first, last = (list(address.packed) for address in (network[0], network[-1]))
@@ -53,6 +68,9 @@ def in_network_as_batch_sql(term: re.Match[str]) -> str:
 
 def as_batch_sql(query: str) -> str:
     query = IN_NETWORK.sub(in_network_as_batch_sql, query)
+    query = SESSION.sub(session_as_batch_sql, query)
+    # now() is the watermark, which the end of the input does not move.
+    query = NOW.sub(rf"\1(SELECT max(\3) FROM \2) - {LATENESS}", query)
     # DuckDB's ~ matches the whole string; PostgreSQL's matches anywhere in it.
     return WINDOW.sub(window_as_batch_sql, REGEX_MATCH.sub(r"regexp_matches(\1, \2)", query))
 

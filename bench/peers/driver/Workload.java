@@ -43,6 +43,11 @@ record Workload(String stream, List<Column> columns, List<String> statements, Pa
                       .iterator();
   }
 
+  /** Whether the queries are over windows of the stream's first column. All are, or none. */
+  boolean windowed() {
+    return statements.get(0).contains("window_end");
+  }
+
   Workload firstQueries(int count) {
     return new Workload(stream, columns, statements.stream().limit(count).toList(), events);
   }

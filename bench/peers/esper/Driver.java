@@ -13,7 +13,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 
-/** Runs a workload on Esper: one compiled module for each shape, deployed once for each query. */
+/**
+ * Runs a workload on Esper: filters have one compiled module for each shape, deployed once for
+ * each query.
+ */
 public final class Driver {
   /**
    * Whether Esper's filter indexes can hold every constant. If so, a shape's deployments share its
@@ -37,6 +40,15 @@ public final class Driver {
   private static void run(Workload workload, Trial trial) throws Exception {
     Configuration configuration = configure(workload);
     EPRuntime runtime = EPRuntimeProvider.getRuntime(UUID.randomUUID().toString(), configuration);
+    if (workload.windowed()) {
+      new Monitors(workload, configuration, runtime).run(trial);
+    } else {
+      runFilters(workload, configuration, runtime, trial);
+    }
+  }
+
+  private static void runFilters(Workload workload, Configuration configuration, EPRuntime runtime,
+      Trial trial) throws Exception {
     Map<String, Shape> shapes = new HashMap<>();
     for (Workload.Query query : workload.queries()) {
       Epl epl = INDEXED ? Epl.parameterised(query.select(), workload) : Epl.literal(query.select());

@@ -10,6 +10,8 @@ import org.apache.flink.table.api.TableEnvironment;
 public final class Driver {
   private static final Pattern ILIKE = Pattern.compile("(\\w+) ILIKE ('[^']*')");
   private static final Pattern REGEX = Pattern.compile("(\\w+) ~ ('[^']*')");
+  private static final Pattern WINDOW =
+      Pattern.compile("(tumble|hop)\\((\\w+), (\\w+), ([^)]*)\\)");
 
   public static void main(String[] args) throws Exception {
     Trial.measure(Driver::run, args);
@@ -37,6 +39,11 @@ public final class Driver {
     configuration.setString("table.exec.mini-batch.enabled", "true");
     configuration.setString("table.exec.mini-batch.allow-latency", "1 s");
     configuration.setString("table.exec.mini-batch.size", "5000");
+    // Every window operator needs a share of these. Managed memory is taken only as it is used.
+    configuration.setString("taskmanager.memory.managed.size", "8g");
+    configuration.setString("taskmanager.memory.network.min", "256m");
+    configuration.setString("taskmanager.memory.network.max", "256m");
+    configuration.setString("table.local-time-zone", "UTC");
     for (String server :
         new String[] {"rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"}) {
       configuration.setString(server, "127.0.0.1");
@@ -50,6 +57,9 @@ public final class Driver {
                          .stream()
                          .map(column -> "`" + column.name() + "` " + sqlType(column.type()))
                          .collect(Collectors.joining(", "));
+    if (workload.windowed()) {
+      columns += ", WATERMARK FOR ts AS ts - INTERVAL '1' SECOND";
+    }
     return "CREATE TABLE %s (%s) WITH ('connector' = 'trial')".formatted(
         workload.stream(), columns);
   }
@@ -65,6 +75,11 @@ public final class Driver {
   private static String respell(String select) {
     select = ILIKE.matcher(select).replaceAll(
         term -> "LOWER(" + term.group(1) + ") LIKE " + term.group(2).toLowerCase());
+    select = WINDOW.matcher(select)
+                 .replaceAll("TABLE($1(TABLE $2, DESCRIPTOR($3), $4))")
+                 .replaceAll("'(\\d+) seconds'", "'$1' SECOND(3)")
+                 // Flink's average of integers is an integer.
+                 .replaceAll("avg\\((\\w+)\\)", "avg(CAST($1 AS DOUBLE))");
     return REGEX.matcher(select).replaceAll("REGEXP($1, $2)").replace("length(", "CHAR_LENGTH(");
   }
 }
