@@ -11,7 +11,8 @@ namespace weir {
 // A step that takes one chunk through the queries of its stream.
 class Engine::ChunkStep : public Step {
  public:
-  ChunkStep(Engine& engine, Feeds::Input input) : engine_(engine), input_(std::move(input)) {
+  ChunkStep(Engine& engine, const Stream& stream, Arrival input)
+      : engine_(engine), stream_(stream), input_(std::move(input)) {
     const std::scoped_lock lock(engine.status_mutex_);
     const Report& so_far = engine.status_.report;
     output_.reject_examples_wanted = Tally::kMaxExamples - so_far.rejects.examples.size();
@@ -28,7 +29,7 @@ class Engine::ChunkStep : public Step {
   }
 
   void Run(size_t worker, absl::FunctionRef<void()> commit_early) override {
-    engine_.workers_[worker].Process(*input_.stream, *input_.chunk, output_, commit_early);
+    engine_.workers_[worker].Process(stream_, *input_.chunk, input_.clock, output_, commit_early);
     input_.chunk.reset();
   }
 
@@ -36,13 +37,15 @@ class Engine::ChunkStep : public Step {
 
  private:
   Engine& engine_;
-  Feeds::Input input_;
+  const Stream& stream_;
+  Arrival input_;
   StepOutput output_;
 };
 
 Engine::Engine(Settings settings)
     : settings_(std::move(settings)),
       catalog_(settings_.merge_limit),
+      feeds_(settings_, watermarks_),
       sources_(settings_, catalog_, feeds_, stopped_),
       statements_(catalog_, sources_, feeds_,
                   [this](const Stream& stream) {
@@ -102,18 +105,19 @@ Engine::Status Engine::status() const {
 
 std::unique_ptr<Step> Engine::Admit(absl::FunctionRef<void()> drain) {
   if (stopped_) return nullptr;
-  std::optional<Feeds::Input> input = feeds_.Poll();
-  if (!input) return nullptr;
-  if (input->stream->plan.filters().NeedsMaintenance()) {
+  std::optional<Arrival> input = feeds_.Poll();
+  if (!input || !input->chunk) return nullptr;
+  Stream& stream = *catalog_.FindStream(input->partition.stream);
+  if (stream.plan.filters().NeedsMaintenance()) {
     drain();
-    Maintain(*input->stream);
+    Maintain(stream);
   }
   const std::optional<double> progress = feeds_.progress();
   {
     const std::scoped_lock lock(status_mutex_);
     status_.progress = progress;
   }
-  return std::make_unique<ChunkStep>(*this, std::move(*input));
+  return std::make_unique<ChunkStep>(*this, stream, std::move(*input));
 }
 
 void Engine::Maintain(Stream& stream) {

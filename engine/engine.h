@@ -69,6 +69,7 @@ class Engine : private Sequencer {
 
   const Settings settings_;
   Catalog catalog_;
+  Watermarks watermarks_;
   Feeds feeds_;
   Sources sources_;
   Statements statements_;

@@ -1,8 +1,10 @@
 // What the engine's host decides, outside SQL.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,6 +24,12 @@ struct Settings {
   std::map<std::string, std::vector<std::string>, std::less<>> inputs;
   // Options that override those of the stream or source of each name.
   std::map<std::string, Options, std::less<>> overrides;
+
+  // Microseconds since 1970. Any worker may call it, one at a time.
+  std::function<int64_t()> clock = [] {
+    const auto now = std::chrono::system_clock::now().time_since_epoch();
+    return std::chrono::duration_cast<std::chrono::microseconds>(now).count();
+  };
 
   // These change no result, which tests show by varying them.
   uint32_t batch_rows = kBatchRows;

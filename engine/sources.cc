@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/stream_options.h"
+#include "engine/stream_rows.h"
 
 namespace weir {
 
@@ -15,7 +16,7 @@ void Sources::Declare(const std::string& name, Stream& stream, const Options& op
   all.SetAll(FormatOptionsOf(of_stream));
   ApplyOverrides(name, all);
   if (!settings_.inputs.contains(stream.definition.name))
-    AddFeed(name, stream, OpenSource(stream.definition.schema, all, stopped_));
+    AddFeed(name, stream, OpenSource(DecodedColumns(stream.definition), all, stopped_));
   declared_[name] = {&stream, FormatOptionsOf(all)};
 }
 
@@ -74,7 +75,8 @@ std::vector<std::string> Sources::OpenInputs() {
     if (!inputs_opened_.insert(name).second) continue;
     const StreamDefinition& definition = stream->definition;
     for (const std::string& path : paths) {
-      AddFeed("", *stream, OpenSource(definition.schema, InputOptions(definition, path), stopped_));
+      AddFeed("", *stream,
+              OpenSource(DecodedColumns(definition), InputOptions(definition, path), stopped_));
     }
     for (const std::string_view source : Names(stream)) {
       notices_.push_back(

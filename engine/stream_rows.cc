@@ -11,14 +11,15 @@ namespace {
 
 class ColumnGenerator : public RecordSink {
  public:
-  ColumnGenerator(const StreamDefinition& stream, RecordSink& next) : stream_(stream), next_(next) {
+  ColumnGenerator(const StreamDefinition& stream, int64_t clock, RecordSink& next)
+      : stream_(stream), clock_{clock}, next_(next) {
     for (uint32_t i = 0; i < stream.schema.size(); ++i) {
       if (stream.schema[i].generated) generated_.push_back(i);
     }
   }
 
   void OnBatch(Batch& batch, std::span<const RecordId> records) override {
-    if (generated_.empty()) return next_.OnBatch(batch, records);
+    if (generated_.empty()) return Deliver(batch, records);
     arena_.Reset();
     Batch whole = batch;
     for (const uint32_t column : generated_) {
@@ -37,7 +38,7 @@ class ColumnGenerator : public RecordSink {
       whole.size = good_rows.size();
       for (Vector& column : whole.columns) column = column.Gather(good_rows, arena_);
     }
-    next_.OnBatch(whole, good_records);
+    Deliver(whole, good_records);
   }
 
   void OnReject(RecordId record, std::string_view reason) override {
@@ -45,6 +46,14 @@ class ColumnGenerator : public RecordSink {
   }
 
  private:
+  void Deliver(Batch& batch, std::span<const RecordId> records) {
+    if (stream_.schema.back().hidden) {
+      batch.columns.push_back(
+          Vector(TypeId::kTimestampTz, 1, &clock_, &clock_state_).Broadcast(batch.size));
+    }
+    next_.OnBatch(batch, records);
+  }
+
   bool Check(const Batch& batch, uint32_t row, RecordId record) {
     for (const uint32_t index : generated_) {
       const Column& column = stream_.schema[index];
@@ -59,6 +68,8 @@ class ColumnGenerator : public RecordSink {
   }
 
   const StreamDefinition& stream_;
+  TimestampTz clock_;
+  RowState clock_state_ = RowState::kValue;
   RecordSink& next_;
   std::vector<uint32_t> generated_;
   Arena arena_;
@@ -66,9 +77,15 @@ class ColumnGenerator : public RecordSink {
 
 }  // namespace
 
-void DecodeRows(const Chunk& chunk, const StreamDefinition& stream, uint32_t batch_rows,
-                RecordSink& sink) {
-  ColumnGenerator generator(stream, sink);
+Schema DecodedColumns(const StreamDefinition& stream) {
+  Schema schema = stream.schema;
+  if (schema.back().hidden) schema.pop_back();
+  return schema;
+}
+
+void DecodeRows(const Chunk& chunk, const StreamDefinition& stream, int64_t clock,
+                uint32_t batch_rows, RecordSink& sink) {
+  ColumnGenerator generator(stream, clock, sink);
   chunk.Decode(batch_rows, generator);
 }
 

@@ -1,4 +1,4 @@
-// Decodes a chunk into whole rows of a stream, generated columns included.
+// Decodes a chunk into whole rows of a stream, generated and hidden columns included.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +8,12 @@
 
 namespace weir {
 
-// A record whose generated column fails, or is NULL where it may not be, is a reject.
-void DecodeRows(const Chunk& chunk, const StreamDefinition& stream, uint32_t batch_rows,
-                RecordSink& sink);
+// The columns that the stream's sources decode: all but the hidden one.
+Schema DecodedColumns(const StreamDefinition& stream);
+
+// `clock` is the rows' arrival time. A record whose generated column fails, or is NULL where it may
+// not be, is a reject.
+void DecodeRows(const Chunk& chunk, const StreamDefinition& stream, int64_t clock,
+                uint32_t batch_rows, RecordSink& sink);
 
 }  // namespace weir

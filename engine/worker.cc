@@ -85,12 +85,12 @@ Worker::Worker(const Settings& settings, const Printer* printer) : settings_(set
   if (printer != nullptr) encoder_.emplace(*printer);
 }
 
-void Worker::Process(const Stream& stream, const Chunk& chunk, StepOutput& output,
+void Worker::Process(const Stream& stream, const Chunk& chunk, int64_t clock, StepOutput& output,
                      absl::FunctionRef<void()> flush) {
   Eddy& eddy = eddies_.try_emplace(&stream, stream.plan.filters(), settings_.random_route_seed)
                    .first->second;
   Pass pass(*this, eddy, stream, chunk, output, flush);
-  DecodeRows(chunk, stream.definition, settings_.batch_rows, pass);
+  DecodeRows(chunk, stream.definition, clock, settings_.batch_rows, pass);
 }
 
 }  // namespace weir

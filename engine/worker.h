@@ -33,7 +33,7 @@ class Worker {
   Worker(const Settings& settings, const Printer* printer);
 
   // Calls `flush` when `output` is large, which must commit it.
-  void Process(const Stream& stream, const Chunk& chunk, StepOutput& output,
+  void Process(const Stream& stream, const Chunk& chunk, int64_t clock, StepOutput& output,
                absl::FunctionRef<void()> flush);
 
   // The stream is about to be dropped.

@@ -2,12 +2,11 @@
 // To add one, write a ConnectorKind and list it in source.cc.
 #pragma once
 
-#include <chrono>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/options.h"
@@ -26,6 +25,7 @@ struct Parcel {
   // Where the record that starts at this address came from.
   virtual std::string Locate(const char* record) const = 0;
 
+  PartitionId partition = 0;
   std::shared_ptr<const char[]> buffer;
   // Runs of whole records, in order within the buffer. There is at least one.
   std::vector<std::string_view> pieces;
@@ -34,16 +34,27 @@ struct Parcel {
   std::string refusal;
 };
 
-// A Source before decoding, with the same contract.
-class Feed {
+// A Source before decoding.
+class Feed : public PartitionedInput<Parcel> {
  public:
-  virtual ~Feed() = default;
+  PartitionChanges TakeChanges() final {
+    Refresh();
+    return std::exchange(changes_, {});
+  }
 
-  virtual std::shared_ptr<const Parcel> Poll(std::chrono::milliseconds timeout) = 0;
-  virtual bool ended() const = 0;
-  virtual std::optional<Source::Extent> extent() const = 0;
-  // Whether it ends, and opening it again gives the same bytes at little cost.
-  virtual bool is_repeatable() const = 0;
+ protected:
+  // Looks for new partitions. It is called often.
+  virtual void Refresh() {}
+
+  PartitionId ReportOpened(std::string name) {
+    changes_.opened.push_back(std::move(name));
+    return opened_++;
+  }
+  void ReportEnded(PartitionId partition) { changes_.ended.push_back(partition); }
+
+ private:
+  PartitionChanges changes_;
+  PartitionId opened_ = 0;
 };
 
 struct ConnectorKind {

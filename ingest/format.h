@@ -45,7 +45,7 @@ class Syntax {
 };
 
 // What follows the bytes at hand.
-enum class Arrival : uint8_t { kFlowing, kPaused, kEnded };
+enum class Flow : uint8_t { kFlowing, kPaused, kEnded };
 
 // A verdict on the first `size` bytes of what remains of a file.
 struct Frame {
@@ -71,7 +71,7 @@ class Framer {
   // `bytes` starts where the last frame ended. Never asks for more of a record than
   // kMaxRecordBytes and a little; asking for more at the end means that the file is done.
   // Throws an Error if the file cannot be read on.
-  virtual Frame Next(std::string_view bytes, Arrival arrival) = 0;
+  virtual Frame Next(std::string_view bytes, Flow flow) = 0;
   // For the frames of records.
   virtual std::shared_ptr<const Syntax> syntax() const = 0;
 };

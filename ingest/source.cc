@@ -52,6 +52,7 @@ class ParcelChunk final : public Chunk {
   }
 
   size_t size_bytes() const override { return SizeOf(*parcel_); }
+  PartitionId partition() const override { return parcel_->partition; }
 
  private:
   const char* Address(RecordId record) const { return parcel_->buffer.get() + record; }
@@ -70,25 +71,60 @@ class DecodedFeed final : public Source {
         notices_(std::move(notices)),
         taken_(std::move(taken)) {}
 
-  std::shared_ptr<const Chunk> Poll(std::chrono::milliseconds timeout) override {
-    std::shared_ptr<const Parcel> parcel;
-    if (taken_.empty()) {
-      parcel = feed_->Poll(timeout);
-    } else {
-      parcel = std::move(taken_.front());
-      taken_.pop_front();
-    }
-    return parcel ? std::make_shared<ParcelChunk>(std::move(parcel), decoder_) : nullptr;
+  PiecePtr ReadAny() override {
+    return taken_.empty() ? Wrap(feed_->ReadAny()) : Read(taken_.front()->partition);
   }
+
+  PiecePtr Read(PartitionId partition) override {
+    const auto taken = FindTaken(partition);
+    if (taken == taken_.end()) return Wrap(feed_->Read(partition));
+    PiecePtr chunk = Wrap(*taken);
+    taken_.erase(taken);
+    return chunk;
+  }
+
+  void Await(std::chrono::milliseconds timeout) override {
+    if (taken_.empty()) feed_->Await(timeout);
+  }
+
+  // No partition ends before what was taken from it has been read.
+  PartitionChanges TakeChanges() override {
+    PartitionChanges changes = feed_->TakeChanges();
+    ending_.insert(ending_.end(), changes.ended.begin(), changes.ended.end());
+    changes.ended = taken_.empty() ? std::exchange(ending_, {}) : std::vector<PartitionId>();
+    return changes;
+  }
+
+  Backlog Measure(PartitionId partition) override {
+    return FindTaken(partition) == taken_.end() ? feed_->Measure(partition)
+                                                : Backlog{.is_behind = true};
+  }
+
+  void Preview(PartitionId partition, absl::FunctionRef<bool(const PiecePtr&)> satisfied) override {
+    feed_->Preview(partition,
+                   [&](const Feed::PiecePtr& parcel) { return satisfied(Wrap(parcel)); });
+  }
+
   bool ended() const override { return taken_.empty() && feed_->ended(); }
+  bool is_live() const override { return feed_->is_live(); }
+  bool is_repeatable() const override { return feed_->is_repeatable(); }
   std::optional<Extent> extent() const override { return feed_->extent(); }
   std::span<const std::string> notices() const override { return notices_; }
 
  private:
+  PiecePtr Wrap(Feed::PiecePtr parcel) const {
+    return parcel ? std::make_shared<ParcelChunk>(std::move(parcel), decoder_) : nullptr;
+  }
+
+  Parcels::iterator FindTaken(PartitionId partition) {
+    return std::ranges::find(taken_, partition, &Parcel::partition);
+  }
+
   std::unique_ptr<Feed> feed_;
   std::shared_ptr<const Decoder> decoder_;
   std::vector<std::string> notices_;
   Parcels taken_;
+  std::vector<PartitionId> ending_;
 };
 
 void RefuseUnsupported(const Options& options) {

@@ -3,10 +3,8 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +12,7 @@
 
 #include "core/columns/batch.h"
 #include "core/options.h"
+#include "ingest/partitions.h"
 
 namespace weir {
 
@@ -47,25 +46,11 @@ class Chunk {
   virtual std::string_view Bytes(RecordId record) const = 0;
 
   virtual size_t size_bytes() const = 0;
+  virtual PartitionId partition() const = 0;
 };
 
-// Used by one thread at a time.
-class Source {
+class Source : public PartitionedInput<Chunk> {
  public:
-  virtual ~Source() = default;
-
-  // Whatever whole records have arrived, up to a chunk's worth. Null if none came within `timeout`,
-  // or if the source has ended. Throws an Error if it cannot go on.
-  virtual std::shared_ptr<const Chunk> Poll(std::chrono::milliseconds timeout) = 0;
-  virtual bool ended() const = 0;
-
-  struct Extent {
-    uint64_t read = 0;
-    uint64_t total = 0;
-  };
-  // How far it has come, in any unit, if it has a known end.
-  virtual std::optional<Extent> extent() const = 0;
-
   // For the user: what the first look at the data found that they may not expect.
   virtual std::span<const std::string> notices() const { return {}; }
 };

@@ -21,13 +21,16 @@ struct Partition {
 
 struct PartitionEvent {
   enum class Kind : uint8_t {
-    kOpened,  // It holds the watermark back from now on.
-    kIdle,    // It does not, until it has rows again.
+    kOpened,    // It holds the watermark back from now on, perhaps again.
+    kStartsAt,  // Its first row, which is still to come, has `time`.
+    kIdle,      // It does not hold the watermark back, until it has rows again.
     kEnded,
+    kSilent,  // Of a stream that follows the clock: all of its partitions were empty at `time`.
   };
 
   Partition partition;
   Kind kind = Kind::kOpened;
+  int64_t time = 0;
 };
 
 struct Arrival {

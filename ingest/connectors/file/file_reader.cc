@@ -24,8 +24,6 @@ struct FileParcel final : Parcel {
   char line_end = '\n';
 };
 
-std::string NameOf(const std::string& path) { return path == "-" ? "stdin" : path; }
-
 Error InFile(const std::string& name, const Error& error) {
   return Error(error.code(), fmt::format("cannot read {}: {}", name, error.what()))
       .Hint(error.hint());
@@ -34,34 +32,47 @@ Error InFile(const std::string& name, const Error& error) {
 }  // namespace
 
 std::unique_ptr<FileReader> FileReader::Open(const std::string& path, bool follow,
-                                             const FormatChoice& formats) {
+                                             const FormatChoice& formats, PartitionId partition) {
   try {
-    return std::make_unique<FileReader>(path, follow, formats);
+    return std::make_unique<FileReader>(path, follow, formats, partition);
   } catch (const Error& error) {
     throw InFile(NameOf(path), error);
   }
 }
 
-FileReader::FileReader(const std::string& path, bool follow, const FormatChoice& formats)
-    : name_(NameOf(path)), formats_(formats), contents_(path, follow) {}
+FileReader::FileReader(const std::string& path, bool follow, const FormatChoice& formats,
+                       PartitionId partition)
+    : name_(NameOf(path)), partition_(partition), formats_(formats), contents_(path, follow) {}
 
 std::shared_ptr<const Parcel> FileReader::Poll(std::chrono::milliseconds timeout) {
+  if (!HasMore(timeout)) return nullptr;
+  std::shared_ptr<const Parcel> parcel = std::move(ahead_);
+  // Ending with the last parcel lets a short file be closed at once.
+  if (flow_ == Flow::kEnded) {
+    ahead_ = Cut();
+    ended_ = !ahead_ && !failure_;
+  }
+  return parcel;
+}
+
+bool FileReader::HasMore(std::chrono::milliseconds timeout) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   for (bool has_read = false; !ended_; has_read = true) {
-    if (auto parcel = Cut()) return parcel;
+    if (!ahead_) ahead_ = Cut();
+    if (ahead_) return true;
     if (failure_) throw InFile(name_, *failure_);
-    ended_ = arrival_ == Arrival::kEnded;
+    ended_ = flow_ == Flow::kEnded;
     const auto left =
         std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
     if (ended_ || (has_read && left <= 0ms) || !Fill(std::max(left, 0ms))) break;
     needs_more_ = false;
   }
-  return nullptr;
+  return false;
 }
 
 void FileReader::Finish() {
   if (!buffer_) MakeRoom();
-  arrival_ = Arrival::kEnded;
+  flow_ = Flow::kEnded;
   needs_more_ = false;
 }
 
@@ -82,37 +93,37 @@ void FileReader::MakeRoom() {
 bool FileReader::Fill(std::chrono::milliseconds timeout) {
   MakeRoom();
   const size_t old_size = pending_.size();
-  const Arrival old_arrival = std::exchange(arrival_, Arrival::kFlowing);
+  const Flow old_flow = std::exchange(flow_, Flow::kFlowing);
   // Bytes that are left over from a full buffer may be a whole record, which must not wait.
-  if (old_arrival == Arrival::kFlowing && old_size > 0) timeout = 0ms;
+  if (old_flow == Flow::kFlowing && old_size > 0) timeout = 0ms;
   try {
-    while (pending_.size() < capacity_ && arrival_ == Arrival::kFlowing) {
+    while (pending_.size() < capacity_ && flow_ == Flow::kFlowing) {
       const std::span room(buffer_.get() + pending_.size(), capacity_ - pending_.size());
       const size_t size = contents_.Read(room, timeout);
       pending_ = {buffer_.get(), pending_.size() + size};
-      if (size == 0) arrival_ = contents_.ended() ? Arrival::kEnded : Arrival::kPaused;
+      if (size == 0) flow_ = contents_.ended() ? Flow::kEnded : Flow::kPaused;
       // A long record comes through a pipe in many gulps, which are worth a short wait.
       timeout = old_size > kChunkBytes ? 5ms : 0ms;
     }
   } catch (const Error& error) {
     failure_ = error;
-    arrival_ = Arrival::kPaused;
+    flow_ = Flow::kPaused;
     return true;
   }
-  return pending_.size() > old_size || arrival_ != old_arrival;
+  return pending_.size() > old_size || flow_ != old_flow;
 }
 
 bool FileReader::ChooseFormat() {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (pending_.starts_with(kByteOrderMark)) pending_.remove_prefix(kByteOrderMark.size());
-  if (arrival_ == Arrival::kPaused && !formats_.IsSettledBy(pending_)) return false;
+  if (flow_ == Flow::kPaused && !formats_.IsSettledBy(pending_)) return false;
   framer_ = formats_.ForFile(name_, pending_).FrameFile();
   return true;
 }
 
 std::shared_ptr<const Parcel> FileReader::Cut() try {
   while (!needs_more_ && (framer_ || ChooseFormat())) {
-    Frame frame = framer_->Next(pending_, arrival_);
+    Frame frame = framer_->Next(pending_, flow_);
     if (frame.kind == Frame::Kind::kNeedMore) break;
     if (frame.kind != Frame::Kind::kSkip) return MakeParcel(std::move(frame));
     Consume(frame.size);
@@ -127,6 +138,7 @@ std::shared_ptr<const Parcel> FileReader::Cut() try {
 
 std::shared_ptr<const Parcel> FileReader::MakeParcel(Frame frame) {
   auto parcel = std::make_shared<FileParcel>();
+  parcel->partition = partition_;
   parcel->buffer = buffer_;
   parcel->pieces = {pending_.substr(0, frame.size)};
   if (frame.kind == Frame::Kind::kRecords) parcel->syntax = framer_->syntax();

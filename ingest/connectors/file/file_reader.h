@@ -16,10 +16,16 @@ class FileReader {
  public:
   // `formats` must outlive the reader.
   static std::unique_ptr<FileReader> Open(const std::string& path, bool follow,
-                                          const FormatChoice& formats);
-  FileReader(const std::string& path, bool follow, const FormatChoice& formats);
+                                          const FormatChoice& formats, PartitionId partition);
+  FileReader(const std::string& path, bool follow, const FormatChoice& formats,
+             PartitionId partition);
+
+  // What users call the file at this path.
+  static std::string NameOf(const std::string& path) { return path == "-" ? "stdin" : path; }
 
   std::shared_ptr<const Parcel> Poll(std::chrono::milliseconds timeout);
+  // Whether Poll has something, which it reads ahead to find out.
+  bool HasMore(std::chrono::milliseconds timeout);
   // Takes what has been read as all that there is.
   void Finish();
 
@@ -35,6 +41,7 @@ class FileReader {
   void Consume(size_t size);
 
   std::string name_;
+  PartitionId partition_;
   const FormatChoice& formats_;
   FileContents contents_;
   std::unique_ptr<Framer> framer_;
@@ -43,8 +50,9 @@ class FileReader {
   size_t capacity_ = 0;
   bool buffer_is_lent_ = false;
   std::string_view pending_;  // Read, but not yet framed.
-  Arrival arrival_ = Arrival::kFlowing;
+  Flow flow_ = Flow::kFlowing;
   bool needs_more_ = true;
+  std::shared_ptr<const Parcel> ahead_;
 
   uint64_t line_ = 1;
   char line_end_ = '\0';  // The byte that lines are counted by, once one has been seen.

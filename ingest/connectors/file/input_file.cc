@@ -1,11 +1,13 @@
 #include "ingest/connectors/file/input_file.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 #include <system_error>
 
 #include "core/error.h"
@@ -35,6 +37,19 @@ std::optional<InputFile::Facts> InputFile::Examine(const std::string& path) {
                .size = static_cast<uint64_t>(status.st_size),
                .is_regular = S_ISREG(status.st_mode),
                .is_directory = S_ISDIR(status.st_mode)};
+}
+
+std::vector<InputFile::Found> InputFile::Find(const std::string& pattern) {
+  if (const auto facts = Examine(pattern)) return {{pattern, *facts}};
+  glob_t matches{};
+  const std::unique_ptr<glob_t, decltype(&globfree)> owner(&matches, globfree);
+  std::vector<Found> files;
+  if (glob(pattern.c_str(), GLOB_BRACE, nullptr, &matches) != 0) return files;
+  for (const char* path : std::span(matches.gl_pathv, matches.gl_pathc)) {
+    const auto facts = Examine(path);
+    if (facts && !facts->is_directory) files.push_back({path, *facts});
+  }
+  return files;
 }
 
 InputFile::InputFile(const std::string& path, bool follow)

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace weir {
 
@@ -22,6 +23,13 @@ class InputFile {
   };
   // "-" is standard input. Empty if there is no such file.
   static std::optional<Facts> Examine(const std::string& path);
+
+  struct Found {
+    std::string path;
+    Facts facts;
+  };
+  // The file of that name, or else those that match it as a glob, in order of their names.
+  static std::vector<Found> Find(const std::string& pattern);
 
   // A regular file that is followed never ends. Throws an Error if it cannot be opened.
   InputFile(const std::string& path, bool follow);

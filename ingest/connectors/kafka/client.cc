@@ -57,6 +57,7 @@ constexpr std::pair<const char*, const char*> kSettings[] = {
     {"enable.auto.commit", "false"},
     {"enable.auto.offset.store", "false"},
     {"auto.offset.reset", "error"},
+    {"enable.partition.eof", "true"},
     {"isolation.level", "read_committed"},
     {"allow.auto.create.topics", "false"},
     {"ssl.endpoint.identification.algorithm", "https"},
@@ -68,6 +69,19 @@ constexpr std::pair<const char*, const char*> kSettings[] = {
 bool Set(rd_kafka_conf_t* conf, const char* name, const char* value) {
   std::array<char, 1> unused{};
   return rd_kafka_conf_set(conf, name, value, unused.data(), unused.size()) == RD_KAFKA_CONF_OK;
+}
+
+// Up to four partitions have librdkafka's default sizes, and more share what four would have.
+void SizeQueues(rd_kafka_conf_t* conf, size_t partitions) {
+  constexpr size_t kFullSized = 4;
+  constexpr size_t kMostShares = 32;
+  const size_t shares = std::clamp<size_t>(partitions / kFullSized, 1, kMostShares);
+  const auto share = [conf](const char* name, size_t whole, size_t parts) {
+    Set(conf, name, std::to_string(whole / parts).c_str());
+  };
+  share("queued.min.messages", 100'000, shares);
+  share("queued.max.messages.kbytes", 65'536, shares);
+  share("max.partition.fetch.bytes", size_t{1} << 20, std::max<size_t>(shares / kFullSized, 1));
 }
 
 size_t GetNumber(const rd_kafka_conf_t* conf, const char* name) {
@@ -98,7 +112,7 @@ void KafkaDeleter::operator()(rd_kafka_t* client) const {
   rd_kafka_destroy_flags(client, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
 }
 
-KafkaClient::KafkaClient(const Options& options, bool reports_partition_ends)
+KafkaClient::KafkaClient(const Options& options, size_t partitions)
     : brokers_(RequireOption(options, "brokers").value),
       topic_(RequireOption(options, "topic").value) {
   if (brokers_.find('@') != std::string::npos) {
@@ -107,12 +121,13 @@ KafkaClient::KafkaClient(const Options& options, bool reports_partition_ends)
   KafkaHandle<rd_kafka_conf_t> conf(rd_kafka_conf_new());
   for (const auto& [name, value] : kSettings) Set(conf.get(), name, value);
   Set(conf.get(), "bootstrap.servers", brokers_.c_str());
-  Set(conf.get(), "enable.partition.eof", reports_partition_ends ? "true" : "false");
+  SizeQueues(conf.get(), partitions);
   for (const Option& option : options) {
     if (option.key.starts_with(kPrefix)) SetUserOption(conf.get(), option);
   }
   queue_messages_ = GetNumber(conf.get(), "queued.min.messages");
   queue_bytes_ = GetNumber(conf.get(), "queued.max.messages.kbytes") * 1000;
+  fetch_wait_ = std::chrono::milliseconds(GetNumber(conf.get(), "fetch.wait.max.ms"));
   rd_kafka_conf_set_log_cb(conf.get(), nullptr);
   rd_kafka_conf_set_opaque(conf.get(), this);
   rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int code, const char* text, void* self) {
@@ -128,8 +143,12 @@ KafkaClient::KafkaClient(const Options& options, bool reports_partition_ends)
   std::ignore = conf.release();  // The consumer has taken it over.
   topic_handle_.reset(rd_kafka_topic_new(consumer_.get(), topic_.c_str(), nullptr));
   if (!topic_handle_) throw Failure("its name is not valid");
-  queue_.reset(rd_kafka_queue_get_consumer(consumer_.get()));
-  if (!queue_) throw Option{.key = "kafka.group.id"}.Invalid("cannot be empty");
+  common_queue_.reset(rd_kafka_queue_get_consumer(consumer_.get()));
+  if (!common_queue_) throw Option{.key = "kafka.group.id"}.Invalid("cannot be empty");
+}
+
+KafkaClient::~KafkaClient() {
+  for (const auto& queue : queues_) rd_kafka_queue_cb_event_enable(queue.get(), nullptr, nullptr);
 }
 
 // With a margin, as librdkafka also counts keys and its own entries.
@@ -188,20 +207,56 @@ std::vector<int64_t> KafkaClient::OffsetsAt(int64_t time, size_t partitions,
   return offsets;
 }
 
-void KafkaClient::Assign(size_t first_partition, std::span<const int64_t> offsets) {
+void KafkaClient::Assign(std::span<const int64_t> offsets) {
+  const auto signal = [](rd_kafka_t*, void* self) {
+    auto& client = *static_cast<KafkaClient*>(self);
+    const std::scoped_lock lock(client.mutex_);
+    client.has_fetched_ = true;
+    client.fetched_.notify_one();
+  };
+  const auto list = ListPartitions(queues_.size(), offsets);
+  for (const rd_kafka_topic_partition_t& added : std::span(list->elems, list->cnt)) {
+    KafkaHandle<rd_kafka_queue_t> queue(
+        rd_kafka_queue_get_partition(consumer_.get(), topic_.c_str(), added.partition));
+    if (!queue) throw Failure(fmt::format("partition {} is not valid", added.partition));
+    rd_kafka_queue_forward(queue.get(), nullptr);  // Keeps it out of the common queue.
+    rd_kafka_queue_cb_event_enable(queue.get(), signal, this);
+    queues_.push_back(std::move(queue));
+  }
   const KafkaHandle<rd_kafka_error_t> error(
-      rd_kafka_incremental_assign(consumer_.get(), ListPartitions(first_partition, offsets).get()));
+      rd_kafka_incremental_assign(consumer_.get(), list.get()));
   if (error) throw Failure(rd_kafka_error_string(error.get()));
 }
 
-void KafkaClient::Consume(std::chrono::milliseconds timeout, std::deque<KafkaMessage>& messages) {
+void KafkaClient::Consume(size_t partition, std::deque<KafkaMessage>& messages) {
+  rd_kafka_queue_t* queue = queues_[partition].get();
   std::array<rd_kafka_message_t*, 256> batch;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  // Asked for many, it waits until it has them all.
-  const ssize_t count =
-      rd_kafka_consume_batch_queue(queue_.get(), static_cast<int>(timeout.count()), batch.data(),
-                                   timeout.count() > 0 ? 1 : batch.size());
-  if (count < 0) throw Failure(rd_kafka_err2str(rd_kafka_last_error()));
-  for (rd_kafka_message_t* message : std::span(batch).first(count)) messages.emplace_back(message);
+  // A batch can come back empty, as when it held transaction markers only.
+  while (messages.empty() && rd_kafka_queue_length(queue) > 0) {
+    const ssize_t count = rd_kafka_consume_batch_queue(queue, 0, batch.data(), batch.size());
+    if (count < 0) throw Failure(rd_kafka_err2str(rd_kafka_last_error()));
+    for (rd_kafka_message_t* message : std::span(batch).first(count))
+      messages.emplace_back(message);
+  }
+}
+
+void KafkaClient::Await(std::chrono::milliseconds timeout) {
+  std::unique_lock lock(mutex_);
+  fetched_.wait_for(lock, timeout, [this] { return has_fetched_; });
+  has_fetched_ = false;
+}
+
+void KafkaClient::CheckErrors() {
+  const KafkaMessage error(rd_kafka_consume_queue(common_queue_.get(), 0));
+  if (error) throw Failure(rd_kafka_message_errstr(error.get()));
+}
+
+int64_t KafkaClient::HighWatermark(size_t partition) const {
+  int64_t low = RD_KAFKA_OFFSET_INVALID;
+  int64_t high = RD_KAFKA_OFFSET_INVALID;
+  rd_kafka_get_watermark_offsets(consumer_.get(), topic_.c_str(), static_cast<int32_t>(partition),
+                                 &low, &high);
+  return high;
 }
 
 }  // namespace weir

@@ -4,6 +4,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -37,11 +38,16 @@ using KafkaMessage = KafkaHandle<rd_kafka_message_t>;
 class KafkaClient {
  public:
   // Throws an Error on a bad option. Errors never show the value of a "kafka.*" option.
-  KafkaClient(const Options& options, bool reports_partition_ends);
+  // Each partition has a queue of fetched messages, so their number sets the size of each.
+  explicit KafkaClient(const Options& options, size_t partitions = 1);
+  ~KafkaClient();
 
   const std::string& topic() const { return topic_; }
-  // Whether so much could have filled the queue of fetched messages.
+  // Whether so much could have filled a partition's queue.
   bool CouldFillQueue(size_t messages, size_t bytes) const;
+
+  // How long a broker may hold a fetch, and with it every other request.
+  std::chrono::milliseconds fetch_wait() const { return fetch_wait_; }
 
   // These two throw an Error if the topic cannot be reached. Any thread may call them.
   size_t CountPartitions(std::chrono::milliseconds timeout);
@@ -51,11 +57,18 @@ class KafkaClient {
   std::vector<int64_t> OffsetsAt(int64_t time, size_t partitions,
                                  std::chrono::milliseconds timeout);
 
-  // Adds consecutive partitions, each from its offset.
-  void Assign(size_t first_partition, std::span<const int64_t> offsets);
+  // Adds the next partitions, each from its offset.
+  void Assign(std::span<const int64_t> offsets);
 
-  // Appends what has been fetched or, given any time to wait, the first message to come.
-  void Consume(std::chrono::milliseconds timeout, std::deque<KafkaMessage>& messages);
+  // Fills an empty `messages` with some of what has been fetched of a partition. Once its queue is
+  // full, no more of it is fetched, and the others go on.
+  void Consume(size_t partition, std::deque<KafkaMessage>& messages);
+  // Returns once a queue that was empty has got something since the last call, or after `timeout`.
+  void Await(std::chrono::milliseconds timeout);
+  // Throws any error that concerns no one partition.
+  void CheckErrors();
+  // As of the last fetch, open transactions included. Negative before the first.
+  int64_t HighWatermark(size_t partition) const;
 
   Error Failure(std::string_view problem) const;
 
@@ -67,11 +80,15 @@ class KafkaClient {
   std::string topic_;
   size_t queue_messages_ = 0;
   size_t queue_bytes_ = 0;
+  std::chrono::milliseconds fetch_wait_{};
   std::mutex mutex_;
+  std::condition_variable fetched_;
+  bool has_fetched_ = false;  // Guarded by mutex_.
   std::string last_problem_;  // With a connection. Guarded by mutex_.
   KafkaHandle<rd_kafka_t> consumer_;
   KafkaHandle<rd_kafka_topic_t> topic_handle_;
-  KafkaHandle<rd_kafka_queue_t> queue_;
+  KafkaHandle<rd_kafka_queue_t> common_queue_;
+  std::vector<KafkaHandle<rd_kafka_queue_t>> queues_;
 };
 
 }  // namespace weir

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <array>
-
 #include <limits>
-
 #include <utility>
 
 #include "core/limits.h"
@@ -29,7 +27,6 @@ struct KafkaParcel final : Parcel {
   }
 
   std::string topic;
-  int32_t partition = 0;
   std::vector<int64_t> offsets;  // One for each piece.
 };
 
@@ -55,31 +52,35 @@ class KafkaFeed final : public Feed {
   KafkaFeed(const Options& options, const FormatChoice& formats)
       : syntax_(formats.ForMessages().MessageSyntax()),
         stops_(StopsAtLatest(options)),
-        client_(options, stops_) {
-    const int64_t start_time = StartTime(options);
+        start_time_(StartTime(options)),
+        client_(options, KafkaClient(options).CountPartitions(kOpenTimeout)) {
     const size_t count = client_.CountPartitions(kOpenTimeout);
     const std::vector<int64_t> ends = client_.OffsetsAt(RD_KAFKA_OFFSET_END, count, kOpenTimeout);
-    std::vector<int64_t> starts = client_.OffsetsAt(start_time, count, kOpenTimeout);
+    std::vector<int64_t> starts = client_.OffsetsAt(start_time_, count, kOpenTimeout);
     for (size_t i = 0; i < count; ++i) {
       if (starts[i] < 0) starts[i] = ends[i];
-      partitions_.push_back({starts[i], starts[i], stops_ ? std::max(starts[i], ends[i]) : kNever});
+      AddPartition(starts[i], stops_ ? std::max(starts[i], ends[i]) : kNever);
     }
-    client_.Assign(0, starts);
-    watch_.emplace(client_, count);
+    client_.Assign(starts);
+    watch_.emplace(client_, ends);
   }
 
-  std::shared_ptr<const Parcel> Poll(std::chrono::milliseconds timeout) override {
-    AssignNewPartitions();
-    const rd_kafka_message_t* first = Peek(timeout);
-    if (first == nullptr) {
-      if (stops_ && !ended() && watch_->is_lost()) throw client_.Failure("it is out of reach");
-      return nullptr;
+  PiecePtr ReadAny() override {
+    Refresh();
+    for (size_t tried = 0; tried < partitions_.size(); ++tried) {
+      if (PiecePtr parcel = Read(turn_++ % partitions_.size())) return parcel;
     }
+    return nullptr;
+  }
+
+  PiecePtr Read(PartitionId id) override {
+    const rd_kafka_message_t* first = Peek(partitions_[id]);
+    if (first == nullptr) return nullptr;
     if (first->err != RD_KAFKA_RESP_ERR_NO_ERROR) throw Explain(*first);
 
     auto parcel = std::make_shared<KafkaParcel>();
     parcel->topic = client_.topic();
-    parcel->partition = first->partition;
+    parcel->partition = id;
     if (first->len > kMaxRecordBytes) {
       parcel->refusal = RecordTooLong();
     } else {
@@ -89,14 +90,28 @@ class KafkaFeed final : public Feed {
     return parcel;
   }
 
-  bool ended() const override {
-    return std::ranges::all_of(partitions_, [](const Partition& p) { return p.next >= p.end; });
+  void Await(std::chrono::milliseconds timeout) override { client_.Await(timeout); }
+
+  // Silence proves nothing, so only the broker's word on where the partition ends shows it empty.
+  Backlog Measure(PartitionId id) override {
+    Partition& partition = partitions_[id];
+    if (Peek(partition) != nullptr) return {.is_behind = true};
+    if (partition.ended()) return {};
+    const TopicWatch::End end = watch_->end(id);
+    if (partition.next < end.offset) return {.is_behind = true};
+    const bool has_open_transaction = partition.next < client_.HighWatermark(id);
+    if (!end.asked_at || has_open_transaction) return {};
+    return {.empty_ago = std::chrono::ceil<std::chrono::microseconds>(
+                std::chrono::steady_clock::now() - *end.asked_at)};
   }
+
+  bool ended() const override { return std::ranges::all_of(partitions_, &Partition::ended); }
+  bool is_live() const override { return !stops_; }
   bool is_repeatable() const override { return false; }
 
-  std::optional<Source::Extent> extent() const override {
+  std::optional<Extent> extent() const override {
     if (!stops_) return std::nullopt;
-    Source::Extent extent;
+    Extent extent;
     for (const Partition& partition : partitions_) {
       extent.read += std::min(partition.next, partition.end) - partition.start;
       extent.total += partition.end - partition.start;
@@ -109,65 +124,84 @@ class KafkaFeed final : public Feed {
   static constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
 
   struct Partition {
+    bool ended() const { return next >= end; }
+
+    PartitionId id = 0;
     int64_t start = 0;
     int64_t next = 0;
     int64_t end = kNever;
+    std::deque<KafkaMessage> fetched;
+    // Taken from its queue since the fetchers were last woken for it.
+    size_t taken_messages = 0;
+    size_t taken_bytes = 0;
   };
 
-  // All that a new partition holds came after the source's start.
-  void AssignNewPartitions() {
-    const size_t known = partitions_.size();
-    const size_t count = watch_->partitions();
-    if (stops_ || count <= known) return;
-    partitions_.resize(count);
-    client_.Assign(known, std::vector<int64_t>(count - known, 0));
+  void AddPartition(int64_t start, int64_t end) {
+    const PartitionId id =
+        ReportOpened(fmt::format("{} partition {}", client_.topic(), partitions_.size()));
+    partitions_.push_back({id, start, start, end});
+    if (partitions_.back().ended()) ReportEnded(id);
   }
 
-  void Fetch(std::chrono::milliseconds timeout) {
-    client_.Consume(0ms, fetched_);
-    if (fetched_.empty()) {
-      if (client_.CouldFillQueue(burst_messages_, burst_bytes_)) watch_->WakeFetchers();
-      burst_messages_ = burst_bytes_ = 0;
-      if (timeout > 0ms) client_.Consume(timeout, fetched_);
-    }
-    burst_messages_ += fetched_.size();
-    for (const KafkaMessage& message : fetched_) burst_bytes_ += message->len;
+  void Refresh() override {
+    client_.CheckErrors();
+    if (stops_ && watch_->is_lost() && !ended()) throw client_.Failure("it is out of reach");
+    const size_t count = watch_->partitions();
+    if (stops_ || count <= partitions_.size()) return;
+    // All that a new partition holds came after the source's start.
+    const std::vector<int64_t> starts(count - partitions_.size(), 0);
+    for (const int64_t start : starts) AddPartition(start, kNever);
+    client_.Assign(starts);
+  }
+
+  void Fetch(Partition& partition) {
+    client_.Consume(partition.id, partition.fetched);
+    partition.taken_messages += partition.fetched.size();
+    for (const KafkaMessage& message : partition.fetched) partition.taken_bytes += message->len;
+    if (!client_.CouldFillQueue(partition.taken_messages, partition.taken_bytes)) return;
+    partition.taken_messages = partition.taken_bytes = 0;
+    watch_->WakeFetchers();
   }
 
   // The next message that has a value to read or an error to report, if one has come.
-  const rd_kafka_message_t* Peek(std::chrono::milliseconds timeout) {
-    while (true) {
-      if (fetched_.empty() && !ended()) Fetch(std::exchange(timeout, 0ms));
-      if (fetched_.empty()) return nullptr;
-      const rd_kafka_message_t& message = *fetched_.front();
+  const rd_kafka_message_t* Peek(Partition& partition) {
+    while (!partition.ended()) {
+      if (partition.fetched.empty()) Fetch(partition);
+      if (partition.fetched.empty()) break;
+      const rd_kafka_message_t& message = *partition.fetched.front();
       const bool is_end = message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
       if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR && !is_end) return &message;
-      Partition& partition = partitions_[message.partition];
       if (!is_end && message.len > 0 && message.offset < partition.end) return &message;
       // An end is reported past any transaction markers, which no message shows.
-      partition.next = std::max(partition.next, message.offset + (is_end ? 0 : 1));
-      fetched_.pop_front();
+      Pop(partition, message.offset + (is_end ? 0 : 1));
     }
+    return nullptr;
+  }
+
+  void Pop(Partition& partition, int64_t next) {
+    partition.fetched.pop_front();
+    partition.next = std::max(partition.next, next);
+    if (partition.ended()) ReportEnded(partition.id);
   }
 
   // Copies messages of the parcel's partition for as long as they fit. The first always does,
   // unless it is refused: then only its start is kept.
   void Gather(KafkaParcel& parcel, size_t capacity) {
+    Partition& partition = partitions_[parcel.partition];
     const std::shared_ptr<char[]> buffer = TakeBuffer(capacity);
     parcel.buffer = buffer;
     size_t used = 0;
-    const rd_kafka_message_t* message = fetched_.front().get();
+    const rd_kafka_message_t* message = partition.fetched.front().get();
     do {
       const std::string_view value(static_cast<const char*>(message->payload), message->len);
       parcel.pieces.emplace_back(buffer.get() + used,
                                  value.copy(buffer.get() + used, capacity - used));
       used += parcel.pieces.back().size();
       parcel.offsets.push_back(message->offset);
-      partitions_[parcel.partition].next = message->offset + 1;
-      fetched_.pop_front();
-      message = Peek(0ms);
+      Pop(partition, message->offset + 1);
+      message = Peek(partition);
     } while (message != nullptr && message->err == RD_KAFKA_RESP_ERR_NO_ERROR &&
-             message->partition == parcel.partition && message->len <= capacity - used);
+             message->len <= capacity - used);
   }
 
   Error Explain(const rd_kafka_message_t& message) const {
@@ -182,12 +216,10 @@ class KafkaFeed final : public Feed {
 
   std::shared_ptr<const Syntax> syntax_;
   bool stops_;
+  int64_t start_time_;
   KafkaClient client_;
-  std::vector<Partition> partitions_;
-  std::deque<KafkaMessage> fetched_;
-  // Taken since the queue was last found empty.
-  size_t burst_messages_ = 0;
-  size_t burst_bytes_ = 0;
+  std::deque<Partition> partitions_;
+  size_t turn_ = 0;
   std::optional<TopicWatch> watch_;
 };
 

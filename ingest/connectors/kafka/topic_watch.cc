@@ -5,17 +5,26 @@
 namespace weir {
 namespace {
 
-constexpr std::chrono::seconds kInterval(1);
-constexpr int kFailuresUntilLost = 15;
+using namespace std::chrono_literals;
+using std::chrono::steady_clock;
+
+constexpr auto kEndsInterval = 200ms;
+constexpr auto kCountInterval = 1s;
+constexpr auto kPatience = 1s;
+constexpr auto kTimeUntilLost = 30s;
 
 }  // namespace
 
-TopicWatch::TopicWatch(KafkaClient& client, size_t partitions)
+TopicWatch::TopicWatch(KafkaClient& client, std::vector<int64_t> ends)
     : client_(client),
-      partitions_(partitions),
+      partitions_(ends.size()),
+      ends_(std::move(ends)),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
-bool TopicWatch::is_lost() const { return failures_ >= kFailuresUntilLost; }
+TopicWatch::End TopicWatch::end(size_t partition) const {
+  const std::scoped_lock lock(mutex_);
+  return partition < ends_.size() ? End{ends_[partition], asked_at_} : End();
+}
 
 void TopicWatch::WakeFetchers() {
   const std::scoped_lock lock(mutex_);
@@ -24,19 +33,32 @@ void TopicWatch::WakeFetchers() {
 }
 
 void TopicWatch::Run(const std::stop_token& stop) {
+  const std::chrono::milliseconds timeout = kPatience + client_.fetch_wait();
+  Time counted_at = steady_clock::now();
+  std::optional<Time> failing_since;
   while (true) {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, stop, kInterval, [this] { return must_wake_; });
-    const bool wakes = std::exchange(must_wake_, false);
+    changed_.wait_for(lock, stop, kEndsInterval, [this] { return must_wake_; });
+    must_wake_ = false;
     lock.unlock();
     if (stop.stop_requested()) return;
+    const Time now = steady_clock::now();
     try {
-      if (wakes) client_.OffsetsAt(RD_KAFKA_OFFSET_END, partitions_, kInterval);
-      partitions_ = client_.CountPartitions(kInterval);
-      failures_ = 0;
+      if (now - counted_at >= kCountInterval) {
+        partitions_ = client_.CountPartitions(timeout);
+        counted_at = now;
+      }
+      std::vector<int64_t> ends = client_.OffsetsAt(RD_KAFKA_OFFSET_END, partitions_, timeout);
+      lock.lock();
+      ends_ = std::move(ends);
+      asked_at_ = now;
+      failing_since.reset();
     } catch (const Error&) {
-      ++failures_;
+      lock.lock();
+      asked_at_.reset();
+      failing_since = failing_since.value_or(now);
     }
+    is_lost_ = failing_since && now - *failing_since >= kTimeUntilLost;
   }
 }
 

@@ -111,7 +111,7 @@ class HeadedMessageSyntax final : public CsvSyntax {
  private:
   std::optional<CsvHeading> ReadHeading(std::string_view message, CellSink& sink) const {
     try {
-      return FindCsvHeading(message, Arrival::kEnded, options_);
+      return FindCsvHeading(message, Flow::kEnded, options_);
     } catch (const Error& error) {
       sink.OnReject(message.data(), error.what());
       return std::nullopt;
@@ -125,8 +125,8 @@ class CsvFramer final : public Framer {
  public:
   explicit CsvFramer(CsvOptions options) : options_(std::move(options)) {}
 
-  Frame Next(std::string_view bytes, Arrival arrival) override {
-    if (!syntax_) return Start(bytes, arrival);
+  Frame Next(std::string_view bytes, Flow flow) override {
+    if (!syntax_) return Start(bytes, flow);
     // Even a file with no rows tells its columns.
     if (!std::exchange(has_begun_, true) && bytes.empty()) return Frame::Records(0);
     if (bytes.empty()) return Frame::NeedMore();
@@ -136,11 +136,11 @@ class CsvFramer final : public Framer {
       return Frame::Skip(line_end - bytes.data());
     }
 
-    const std::string_view rows = arrival == Arrival::kEnded ? bytes : WholeRows(bytes);
+    const std::string_view rows = flow == Flow::kEnded ? bytes : WholeRows(bytes);
     // A row of totals is known by being the last, so it is held back while more is at hand.
-    const size_t size = arrival == Arrival::kPaused ? rows.size() : SizeWithoutTotals(rows);
+    const size_t size = flow == Flow::kPaused ? rows.size() : SizeWithoutTotals(rows);
     if (size > 0) return Frame::Records(size);
-    if (arrival == Arrival::kEnded) {
+    if (flow == Flow::kEnded) {
       return Frame::Reject(TrimSpace(rows).size(),
                            "the last row holds totals; set totals = 'keep' if it is data");
     }
@@ -153,12 +153,12 @@ class CsvFramer final : public Framer {
   std::shared_ptr<const Syntax> syntax() const override { return syntax_; }
 
  private:
-  Frame Start(std::string_view bytes, Arrival arrival) {
-    std::optional<CsvHeading> heading = FindCsvHeading(bytes, arrival, options_);
+  Frame Start(std::string_view bytes, Flow flow) {
+    std::optional<CsvHeading> heading = FindCsvHeading(bytes, flow, options_);
     if (!heading) {
       const bool has_quote =
           options_.quote && bytes.find(*options_.quote) != std::string_view::npos;
-      if (arrival != Arrival::kEnded || !has_quote) return Frame::NeedMore();
+      if (flow != Flow::kEnded || !has_quote) return Frame::NeedMore();
       throw Error(sqlstate::kBadFileFormat, "none of its rows is properly quoted");
     }
     syntax_ = std::make_shared<CsvSyntax>(std::move(heading->table));

@@ -188,7 +188,7 @@ std::optional<CsvHeading> FindBelowHint(std::string_view bytes, bool ended,
 
 }  // namespace
 
-std::optional<CsvHeading> FindCsvHeading(std::string_view bytes, Arrival arrival,
+std::optional<CsvHeading> FindCsvHeading(std::string_view bytes, Flow flow,
                                          const CsvOptions& options) {
   CsvOptions hinted = options;
   std::string_view hint(bytes.data(), FindLineEnd(bytes.data(), EndOf(bytes)));
@@ -196,7 +196,7 @@ std::optional<CsvHeading> FindCsvHeading(std::string_view bytes, Arrival arrival
   if (!hinted.delimiter) hinted.delimiter = named;
   const size_t skipped = named ? hint.size() : 0;
 
-  const bool ended = arrival == Arrival::kEnded;
+  const bool ended = flow == Flow::kEnded;
   std::optional<CsvHeading> heading = FindBelowHint(bytes.substr(skipped), ended, hinted);
   if (heading) {
     heading->size += skipped;

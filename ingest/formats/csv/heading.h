@@ -32,7 +32,7 @@ struct CsvHeading {
 
 // Empty if more must arrive first, or if the file has no rows at all.
 // Throws an Error if the file cannot be the one that is wanted.
-std::optional<CsvHeading> FindCsvHeading(std::string_view bytes, Arrival arrival,
+std::optional<CsvHeading> FindCsvHeading(std::string_view bytes, Flow flow,
                                          const CsvOptions& options);
 
 // For rows whose fields are the wanted columns, in order.

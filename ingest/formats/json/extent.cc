@@ -47,9 +47,9 @@ const char* SkipMemberLines(const char* begin, const char* line_end, const char*
   }
 }
 
-JsonExtent FindBrokenRecord(const char* begin, const char* end, Enclosure enclosure,
-                            Arrival arrival, std::string_view problem) {
-  const bool ended = arrival == Arrival::kEnded;
+JsonExtent FindBrokenRecord(const char* begin, const char* end, Enclosure enclosure, Flow flow,
+                            std::string_view problem) {
+  const bool ended = flow == Flow::kEnded;
   const char* stop =
       enclosure == Enclosure::kArray ? FindNextElement(begin, end) : FindLineEnd(begin, end);
   if (stop == end) return {ended ? end : nullptr, problem};
@@ -131,33 +131,32 @@ bool MayFollowRecord(const char* at, const char* end, Enclosure enclosure) {
   return at == end || IsLineEnd(*at) || *at == '{';
 }
 
-JsonExtent FindJsonRecord(const char* begin, const char* end, Enclosure enclosure,
-                          Arrival arrival) {
+JsonExtent FindJsonRecord(const char* begin, const char* end, Enclosure enclosure, Flow flow) {
   constexpr std::string_view kNotObject = "the record is not a JSON object";
   const bool is_object = *begin == '{';
   if (!is_object && enclosure == Enclosure::kNone) {
-    return FindBrokenRecord(begin, end, enclosure, arrival, kNotObject);
+    return FindBrokenRecord(begin, end, enclosure, flow, kNotObject);
   }
   if (!is_object && *begin != '[') {
     const char* stop = FindScalarEnd(begin, end);
-    return {stop < end || arrival == Arrival::kEnded ? stop : nullptr, kNotObject};
+    return {stop < end || flow == Flow::kEnded ? stop : nullptr, kNotObject};
   }
 
   BracketTracker brackets;
   const char* stop = brackets.Advance(begin, end);
   std::string_view problem = brackets.problem();
   if (brackets.state() == BracketTracker::State::kClosed) {
-    if (arrival == Arrival::kFlowing && SkipGap(stop, end) == end &&
+    if (flow == Flow::kFlowing && SkipGap(stop, end) == end &&
         static_cast<size_t>(end - begin) <= kMaxRecordBytes) {
       return {};
     }
     if (MayFollowRecord(stop, end, enclosure)) return {stop, is_object ? "" : kNotObject};
     problem = "invalid JSON: there is more after the record's end";
   } else if (brackets.state() == BracketTracker::State::kOpen) {
-    if (arrival != Arrival::kEnded) return {};
+    if (flow != Flow::kEnded) return {};
     problem = "invalid JSON: the record is cut short";
   }
-  JsonExtent broken = FindBrokenRecord(begin, end, enclosure, arrival, problem);
+  JsonExtent broken = FindBrokenRecord(begin, end, enclosure, flow, problem);
   // Records that each open another level go together, or each would be followed anew.
   if (broken.end != nullptr && brackets.is_too_deep()) broken.end = std::max(broken.end, stop);
   return broken;

@@ -44,7 +44,7 @@ struct JsonExtent {
 };
 
 // The record that starts at `begin`, which is not white space.
-JsonExtent FindJsonRecord(const char* begin, const char* end, Enclosure enclosure, Arrival arrival);
+JsonExtent FindJsonRecord(const char* begin, const char* end, Enclosure enclosure, Flow flow);
 
 // The end of a string, number or literal, or `end`.
 const char* FindScalarEnd(const char* begin, const char* end);

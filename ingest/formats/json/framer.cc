@@ -45,18 +45,18 @@ bool KeyIs(std::string_view quoted, std::string_view name) {
 
 }  // namespace
 
-Frame JsonCutter::Next(std::string_view bytes, Arrival arrival) {
+Frame JsonCutter::Next(std::string_view bytes, Flow flow) {
   if (bytes.empty()) return Frame::NeedMore();
   if (passing_value_) return PassValue(bytes);
-  if (passing_lines_) return PassLines(bytes, arrival);
-  if (place_ == Place::kAmongElements) return CutElements(bytes, arrival);
-  if (place_ == Place::kAmongObjects) return CutObjects(bytes, arrival);
+  if (passing_lines_) return PassLines(bytes, flow);
+  if (place_ == Place::kAmongElements) return CutElements(bytes, flow);
+  if (place_ == Place::kAmongObjects) return CutObjects(bytes, flow);
   const char* first = SkipGap(bytes.data(), EndOf(bytes));
   if (first > bytes.data()) return Frame::Skip(first - bytes.data());
-  return place_ == Place::kOutside ? Start(bytes, arrival) : PassMember(bytes, arrival);
+  return place_ == Place::kOutside ? Start(bytes, flow) : PassMember(bytes, flow);
 }
 
-Frame JsonCutter::Start(std::string_view bytes, Arrival arrival) {
+Frame JsonCutter::Start(std::string_view bytes, Flow flow) {
   if (bytes.front() == '{' && !path_.empty()) {
     place_ = Place::kAmongMembers;
     open_objects_ = 1;
@@ -65,32 +65,32 @@ Frame JsonCutter::Start(std::string_view bytes, Arrival arrival) {
   }
   if (bytes.front() == '{') {
     place_ = Place::kAmongObjects;
-    return CutObjects(bytes, arrival);
+    return CutObjects(bytes, flow);
   }
   if (bytes.front() == '[' && path_.empty() && (found_path_ || !IsStrayArray(bytes))) {
     place_ = Place::kAmongElements;
     found_path_ = true;
     return Frame::Skip(1);
   }
-  const JsonExtent stray = FindJsonRecord(bytes.data(), EndOf(bytes), Enclosure::kNone, arrival);
+  const JsonExtent stray = FindJsonRecord(bytes.data(), EndOf(bytes), Enclosure::kNone, flow);
   if (stray.end == nullptr) return AwaitRecord(bytes);
   const std::string_view line(bytes.data(), stray.end);
   return Frame::Reject(line.size(), std::string(IsText(line) ? stray.problem : kJsonNotUtf8));
 }
 
-Frame JsonCutter::CutObjects(std::string_view bytes, Arrival arrival) {
-  if (arrival == Arrival::kEnded) return Frame::Records(bytes.size());
+Frame JsonCutter::CutObjects(std::string_view bytes, Flow flow) {
+  if (flow == Flow::kEnded) return Frame::Records(bytes.size());
   const char* const end = EndOf(bytes);
   const char* at = SkipGap(FindLastSureStart(bytes), end);
   while (at < end) {
-    const char* stop = FindJsonRecord(at, end, Enclosure::kNone, arrival).end;
+    const char* stop = FindJsonRecord(at, end, Enclosure::kNone, flow).end;
     if (stop == nullptr) break;
     at = SkipGap(stop, end);
   }
   return at > bytes.data() ? Frame::Records(at - bytes.data()) : AwaitRecord(bytes);
 }
 
-Frame JsonCutter::CutElements(std::string_view bytes, Arrival arrival) {
+Frame JsonCutter::CutElements(std::string_view bytes, Flow flow) {
   const char* const begin = bytes.data();
   const char* const end = EndOf(bytes);
   const char* at = begin;
@@ -102,13 +102,13 @@ Frame JsonCutter::CutElements(std::string_view bytes, Arrival arrival) {
                       IsLineEnd(next[-1]);
     if (starts_document) break;
     // A gap's last byte stays, as it may turn out to start a line.
-    if (next == end && arrival != Arrival::kEnded) {
+    if (next == end && flow != Flow::kEnded) {
       at = std::max(at, end - 1);
       break;
     }
     at = next;
     if (at == end || *at == ']') break;
-    const char* stop = FindJsonRecord(at, end, Enclosure::kArray, arrival).end;
+    const char* stop = FindJsonRecord(at, end, Enclosure::kArray, flow).end;
     if (stop == nullptr) break;
     at = stop;
     expects_comma_ = true;
@@ -121,7 +121,7 @@ Frame JsonCutter::CutElements(std::string_view bytes, Arrival arrival) {
   return Frame::Skip(1);
 }
 
-Frame JsonCutter::PassMember(std::string_view bytes, Arrival arrival) {
+Frame JsonCutter::PassMember(std::string_view bytes, Flow flow) {
   if (bytes.front() == '}') return LeaveObject();
 
   if (bytes.front() == '{') return AbandonDocument(bytes.substr(0, 0), kInvalid);
@@ -129,7 +129,7 @@ Frame JsonCutter::PassMember(std::string_view bytes, Arrival arrival) {
 
   const char* const end = EndOf(bytes);
   const auto await = [&] {
-    if (arrival == Arrival::kEnded) return Frame::Skip(bytes.size());
+    if (flow == Flow::kEnded) return Frame::Skip(bytes.size());
     return bytes.size() > kMaxRecordBytes ? AbandonDocument(bytes, RecordTooLong())
                                           : Frame::NeedMore();
   };
@@ -154,7 +154,7 @@ Frame JsonCutter::PassMember(std::string_view bytes, Arrival arrival) {
     BracketTracker brackets;
     const size_t size = brackets.Advance(value, end) - bytes.data();
     if (brackets.state() == BracketTracker::State::kClosed) return Frame::Skip(size);
-    if (brackets.state() == BracketTracker::State::kBroken || arrival == Arrival::kEnded) {
+    if (brackets.state() == BracketTracker::State::kBroken || flow == Flow::kEnded) {
       return AbandonDocument(bytes, kInvalid);
     }
     // It is held while it may, since a broken value could have run into the next document.
@@ -185,13 +185,13 @@ Frame JsonCutter::PassValue(std::string_view bytes) {
   return Frame::Skip(stop - bytes.data());
 }
 
-Frame JsonCutter::PassLines(std::string_view bytes, Arrival arrival) {
+Frame JsonCutter::PassLines(std::string_view bytes, Flow flow) {
   for (const char* at = bytes.data(); (at = FindLineEnd(at, EndOf(bytes)) + 1) < EndOf(bytes);) {
     if (*at != '{') continue;
     passing_lines_ = false;
     return Frame::Skip(at - bytes.data());
   }
-  if (arrival == Arrival::kEnded) return Frame::Skip(bytes.size());
+  if (flow == Flow::kEnded) return Frame::Skip(bytes.size());
   return bytes.size() > 1 ? Frame::Skip(bytes.size() - 1) : Frame::NeedMore();
 }
 

@@ -21,7 +21,7 @@ class JsonCutter {
   explicit JsonCutter(std::span<const std::string> path) : path_(path) {}
 
   // As Framer::Next.
-  Frame Next(std::string_view bytes, Arrival arrival);
+  Frame Next(std::string_view bytes, Flow flow);
   // That of the last frame of records.
   Enclosure enclosure() const {
     return place_ == Place::kAmongObjects ? Enclosure::kNone : Enclosure::kArray;
@@ -35,12 +35,12 @@ class JsonCutter {
  private:
   enum class Place : uint8_t { kOutside, kAmongObjects, kAmongMembers, kAmongElements };
 
-  Frame Start(std::string_view bytes, Arrival arrival);
-  Frame CutObjects(std::string_view bytes, Arrival arrival);
-  Frame CutElements(std::string_view bytes, Arrival arrival);
-  Frame PassMember(std::string_view bytes, Arrival arrival);
+  Frame Start(std::string_view bytes, Flow flow);
+  Frame CutObjects(std::string_view bytes, Flow flow);
+  Frame CutElements(std::string_view bytes, Flow flow);
+  Frame PassMember(std::string_view bytes, Flow flow);
   Frame PassValue(std::string_view bytes);
-  Frame PassLines(std::string_view bytes, Arrival arrival);
+  Frame PassLines(std::string_view bytes, Flow flow);
   Frame LeaveObject();
   Frame AwaitRecord(std::string_view bytes);
   Frame AbandonDocument(std::string_view bytes, std::string_view problem);

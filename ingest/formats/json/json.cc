@@ -38,8 +38,7 @@ class JsonSyntax : public Syntax {
   }
   std::string_view FirstRecord(std::string_view bytes) const override {
     if (bytes.empty()) return bytes;
-    return {bytes.data(),
-            FindJsonRecord(bytes.data(), EndOf(bytes), enclosure_, Arrival::kEnded).end};
+    return {bytes.data(), FindJsonRecord(bytes.data(), EndOf(bytes), enclosure_, Flow::kEnded).end};
   }
   bool separates_with_commas() const override { return true; }
 
@@ -66,7 +65,7 @@ class JsonMessageSyntax final : public JsonSyntax {
   void ScanDocuments(std::string_view message, JsonScanner& scanner, CellSink& sink) const {
     JsonCutter cutter(path_);
     for (std::string_view rest = message;;) {
-      const Frame frame = cutter.Next(rest, Arrival::kEnded);
+      const Frame frame = cutter.Next(rest, Flow::kEnded);
       if (frame.kind == Frame::Kind::kNeedMore) break;
       if (frame.kind == Frame::Kind::kReject) sink.OnReject(message.data(), frame.reason);
       if (frame.kind == Frame::Kind::kRecords) {
@@ -84,9 +83,9 @@ class JsonFramer final : public Framer {
  public:
   explicit JsonFramer(Path path) : path_(std::move(path)), cutter_(path_) {}
 
-  Frame Next(std::string_view bytes, Arrival arrival) override {
-    Frame frame = cutter_.Next(bytes, arrival);
-    if (frame.kind != Frame::Kind::kNeedMore || arrival != Arrival::kEnded) return frame;
+  Frame Next(std::string_view bytes, Flow flow) override {
+    Frame frame = cutter_.Next(bytes, flow);
+    if (frame.kind != Frame::Kind::kNeedMore || flow != Flow::kEnded) return frame;
     if (cutter_.is_inside_document()) {
       throw Error(sqlstate::kBadFileFormat, std::string(JsonCutter::kCutShort));
     }

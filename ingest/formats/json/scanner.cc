@@ -111,7 +111,7 @@ const char* JsonScanner::ReadRecord(const char* at, const char* end) {
 }
 
 const char* JsonScanner::Reject(const char* record, const char* end, Enclosure enclosure) {
-  const auto [stop, problem] = FindJsonRecord(record, end, enclosure, Arrival::kEnded);
+  const auto [stop, problem] = FindJsonRecord(record, end, enclosure, Flow::kEnded);
   const std::string_view bytes(record, stop);
   if (bytes.size() > kMaxRecordBytes) {
     sink_.OnReject(record, RecordTooLong());
