@@ -9,6 +9,7 @@
 #include <memory>
 #include <numbers>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/types/codec.h"
@@ -61,6 +62,17 @@ class Registers {
   }
   void Raise(Code code) {
     if (RankOf(code) > Get(IndexOf(code))) Set(code);
+  }
+
+  // Frees memory once most registers have fallen to zero.
+  void Shrink() {
+    if (dense_ ? kRegisters - dense_->histogram[0] > kMaxSparse / 4
+               : sparse_.size() * 4 > sparse_.capacity()) {
+      return;
+    }
+    Registers smaller;
+    ForEach([&](Code code) { smaller.Set(code); });
+    *this = std::move(smaller);
   }
 
   template <typename Visitor>
@@ -144,6 +156,7 @@ struct RetractingSketch {
     } else if (state.registers.Get(IndexOf(code)) == RankOf(code)) {
       while (RankOf(code) > 0 && !state.codes.contains(code)) --code;
       state.registers.Set(code);
+      state.registers.Shrink();
     }
   }
   void Add(State& state, const Batch& input, uint32_t row, int diff) const {
