@@ -156,6 +156,11 @@ Window::Span Window::PaneOf(int64_t time) const {
   return time < cut ? Span{start, cut} : Span{cut, between_starts.end};
 }
 
+int64_t Window::longest() const {
+  const int64_t length = size_.months == 0 ? size_ticks_ : size_ticks_ * 31 * kMicrosPerDay;
+  return zone_name_.empty() ? length : length + std::min(length, kMicrosPerDay);
+}
+
 std::string Window::ToString() const {
   return fmt::format("every {} for {}{}{}", Spell(slide_), Spell(size_),
                      zone_name_.empty() ? "" : " in ", zone_name_);

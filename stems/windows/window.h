@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
+#include <utility>
 
 #include "core/types/scalars.h"
 #include "core/types/time/zone.h"
@@ -47,12 +49,23 @@ class Window {
 
   // Whether any time is in two windows.
   bool overlaps() const { return size_ticks_ > slide_ticks_; }
+  // No window lasts more microseconds than this.
+  int64_t longest() const;
   Interval slide() const { return slide_; }
   Interval size() const { return size_; }
   // The same text exactly for the same windows: "every 00:00:10 for 00:01:00".
   std::string ToString() const;
 
+  bool operator==(const Window& other) const { return identity() == other.identity(); }
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Window& window) {
+    return Hash::combine(std::move(hash), window.identity());
+  }
+
  private:
+  std::tuple<int64_t, int64_t, int32_t, const std::string&> identity() const {
+    return {slide_ticks_, size_ticks_, size_.months, zone_name_};
+  }
   // A tick is a month if the lengths are in months, and otherwise a microsecond.
   int64_t TickOf(int64_t local) const;
   int64_t TimeOf(int64_t tick, int64_t ticks_later = 0) const;

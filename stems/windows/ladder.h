@@ -1,0 +1,75 @@
+// Sorts rows into the buckets between the constants of one-sided ranges.
+//
+// Each constant is a rung: an integer that is the higher the fewer rows the range takes. A row's
+// floor is the highest rung that it satisfies, so it is in a range exactly if its floor is at least
+// that range's rung. This stays true as other rungs come and go.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "core/columns/vector.h"
+#include "stems/windows/window_operator.h"
+
+namespace weir::windows {
+
+using Rung = int64_t;
+
+// A sorted set of rungs.
+class Rungs {
+ public:
+  // It counts from the next Settle on.
+  void Add(Rung rung) { rungs_.push_back(rung); }
+  void Settle();
+
+  // How many are at or below `rung`.
+  uint32_t CountUpTo(Rung rung) const {
+    const Rung* const first = rungs_.data();
+    const Rung* at = first;
+    for (size_t left = rungs_.size(); left > 1; left -= left / 2) {
+      at += at[left / 2] <= rung ? left / 2 : 0;
+    }
+    return static_cast<uint32_t>(at - first) + (*at <= rung ? 1 : 0);
+  }
+  Rung operator[](size_t index) const { return rungs_[index]; }
+  size_t size() const { return rungs_.size(); }
+
+ private:
+  absl::InlinedVector<Rung, 2> rungs_;
+  size_t sorted_ = 0;
+};
+
+// Ranges that differ only in their constants.
+class Ladder {
+ public:
+  using Range = WindowMember::Range;
+
+  static Rung RungOf(const Range& range);
+
+  explicit Ladder(const Range& like)
+      : column_(like.column), above_(like.above), inclusive_(like.inclusive) {}
+
+  // False if another constant has the same rung, as only numerics that round alike do.
+  bool Admits(const Range& range) const;
+  void Add(const Range& range);
+  void Settle() { rungs_.Settle(); }
+  void KeepOnly(Rungs rungs);
+
+  // Nothing if the row is in none of the ranges.
+  std::optional<Rung> FloorOf(const Batch& rows, uint32_t row) const;
+  size_t size() const { return rungs_.size(); }
+
+ private:
+  uint32_t column_;
+  bool above_;
+  bool inclusive_;
+  Rungs rungs_;
+  std::unique_ptr<absl::flat_hash_map<Rung, Numeric>> numerics_;
+};
+
+}  // namespace weir::windows
