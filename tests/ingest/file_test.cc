@@ -79,6 +79,35 @@ TEST(File, AGlobReadsEachFileInItsOwnFormat) {
   EXPECT_THAT(ReadPath(folder.PathOf(""), kN).error, HasSubstr("folder"));
 }
 
+TEST(File, EachFileIsAPartitionThatEndsWithItsLastChunk) {
+  const ScratchFolder folder;
+  const Lines paths = {folder.Append("a", "n\n1\n"), folder.Append("b", "[{\"n\":2}]\n")};
+  const std::unique_ptr<Source> source = OpenSource(kN, FileOptions(folder.PathOf("*")));
+  EXPECT_EQ(source->TakeChanges().opened, paths);
+  int previews = 0;
+  source->Preview(1, [&](const Source::PiecePtr& /*chunk*/) { return ++previews > 0; });
+  EXPECT_EQ(previews, 1);
+  for (const PartitionId partition : {1, 0}) {
+    EXPECT_FALSE(source->ended());
+    EXPECT_EQ(source->Read(partition)->partition(), partition);
+    EXPECT_THAT(source->TakeChanges().ended, ElementsAre(partition));
+  }
+  EXPECT_TRUE(source->ended());
+}
+
+TEST(File, AFollowedFileIsEmptyOnlyOnceItHasBeenRead) {
+  const ScratchFolder folder;
+  const std::string path = folder.Append("log", "{\"n\":1}\n");
+  const std::unique_ptr<Source> source = OpenSource(kN, FileOptions(path, {{"follow", "true"}}));
+  EXPECT_TRUE(source->is_live());
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_TRUE(source->Measure(0).is_behind);
+    EXPECT_NE(source->Read(0), nullptr);
+    EXPECT_TRUE(source->Measure(0).empty_ago);
+    folder.Append("log", "{\"n\":2}\n");
+  }
+}
+
 TEST(File, NamesWhatItDoesNotRead) {
   EXPECT_THAT(Read("\xFF\xFEn\0\n\0001\0"s, kN).error, HasSubstr("UTF-16"));
   EXPECT_THAT(Read("n\0\n\0001\0"s, kN).error, HasSubstr("UTF-16"));

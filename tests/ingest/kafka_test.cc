@@ -32,6 +32,11 @@ class Kafka : public testing::Test {
   }
 
   void Write(int32_t partition, std::string value, bool commits = true) {
+    Begin(partition, std::move(value));
+    Finish(commits);
+  }
+
+  void Begin(int32_t partition, std::string value) {
     ASSERT_EQ(rd_kafka_begin_transaction(producer_.get()), nullptr);
     const KafkaHandle<rd_kafka_topic_t> topic(
         rd_kafka_topic_new(producer_.get(), topic_.c_str(), nullptr));
@@ -39,6 +44,9 @@ class Kafka : public testing::Test {
                                value.size(), nullptr, 0, nullptr),
               0);
     rd_kafka_flush(producer_.get(), kTimeoutMillis);
+  }
+
+  void Finish(bool commits) {
     const auto finish = commits ? rd_kafka_commit_transaction : rd_kafka_abort_transaction;
     ASSERT_EQ(finish(producer_.get(), kTimeoutMillis), nullptr);
   }
@@ -116,6 +124,42 @@ TEST_F(Kafka, SkipsAbortedRecordsAndEndsPastTheMarkers) {
   EXPECT_THAT(outcome.rows, ElementsAre("a", "c"));
 }
 
+TEST_F(Kafka, APartitionIsEmptyPastItsMarkersButNotWithinATransaction) {
+  Write(0, "a");
+  Write(0, "b", false);
+  const std::unique_ptr<Source> source = Open({});
+  const auto is_empty = [&] { return source->Measure(0).empty_ago.has_value(); };
+  EXPECT_TRUE(source->Measure(0).is_behind);
+  EXPECT_THAT(ReadRows(*source, 1), ElementsAre("a"));
+  Await(is_empty);
+  EXPECT_TRUE(is_empty());
+
+  Begin(0, "c");
+  Await([&] { return !is_empty(); });
+  EXPECT_FALSE(is_empty());
+  EXPECT_FALSE(source->Measure(0).is_behind);
+  Finish(true);
+  EXPECT_THAT(ReadRows(*source, 1), ElementsAre("c"));
+  Await(is_empty);
+  EXPECT_TRUE(is_empty());
+}
+
+TEST_F(Kafka, APartitionThatIsNotReadHoldsUpNoOther) {
+  for (const char* word : {"a", "b", "c"}) {
+    Write(0, word);
+    Write(1, word);
+  }
+  const std::unique_ptr<Source> source =
+      Open({{"kafka.queued.min.messages", "1"}, {"kafka.max.partition.fetch.bytes", "1"}});
+  size_t bytes = 0;
+  Await([&] {
+    if (const auto chunk = source->Read(1)) bytes += chunk->size_bytes();
+    return bytes == 3;
+  });
+  EXPECT_EQ(bytes, 3);
+  EXPECT_THAT(ReadRows(*source, 3), ElementsAre("a", "b", "c"));
+}
+
 TEST_F(Kafka, ReadsANewPartitionFromItsStart) {
   Write(0, "old");
   ReadRows(*Open({}), 1);
@@ -123,6 +167,7 @@ TEST_F(Kafka, ReadsANewPartitionFromItsStart) {
   const size_t partitions = AddPartition();
   Write(static_cast<int32_t>(partitions - 1), "a\nb\nc");
   EXPECT_THAT(ReadRows(*source, 3), ElementsAre("a", "b", "c"));
+  EXPECT_EQ(source->TakeChanges().opened.size(), partitions);
   EXPECT_FALSE(source->ended());
 }
 
