@@ -5,7 +5,8 @@
 //   void Add(State&, T value, int diff);             and a function that never gets a NULL;
 //   void Add(State&, const Batch&, uint32_t row, int diff);   or else one that gets every row.
 //   void Merge(State& to, const State& from);
-//   R Finish(const State&, Arena&);                  R is a value, or a RowResult of one.
+//   R Finish(const State&, Arena&);                  R is a value, or a RowResult of one;
+//   void Finish(const State&, Vector&, uint32_t row);         or else one that sets the result.
 //   double Estimate(const State&);                   Optional.
 //
 // A state that is not trivially copyable has bytes(), the memory that it owns, and its aggregate
@@ -33,6 +34,7 @@ class StateArray {
   static constexpr bool kPlain = std::is_trivially_copyable_v<State>;
 
   const State& operator[](StateId id) const { return states_[id]; }
+  void Prefetch(StateId id) const { __builtin_prefetch(&states_[id]); }
   template <typename Change>
   void Update(StateId id, Change change) {
     State& state = states_[id];
@@ -109,9 +111,14 @@ class AggregateAdapter final : public Accumulators {
   }
 
   Vector Finish(StateIds states, Arena& arena) const override {
+    for (const StateId state : states) states_.Prefetch(state);
     Vector results = Vector::Allocate(type_, states.size(), arena);
     for (uint32_t i = 0; i < states.size(); ++i) {
-      results.Set(i, aggregate_.Finish(states_[states[i]], arena));
+      if constexpr (requires(const State& state) { aggregate_.Finish(state, arena); }) {
+        results.Set(i, aggregate_.Finish(states_[states[i]], arena));
+      } else {
+        aggregate_.Finish(states_[states[i]], results, i);
+      }
     }
     return results;
   }

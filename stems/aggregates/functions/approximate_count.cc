@@ -154,7 +154,7 @@ struct RetractingSketch {
     if (state.codes.Add(code, diff) > 0) {
       state.registers.Raise(code);
     } else if (state.registers.Get(IndexOf(code)) == RankOf(code)) {
-      while (RankOf(code) > 0 && !state.codes.contains(code)) --code;
+      while (RankOf(code) > 0 && state.codes.CountOf(code) == 0) --code;
       state.registers.Set(code);
       state.registers.Shrink();
     }

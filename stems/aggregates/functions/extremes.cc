@@ -28,9 +28,9 @@ struct BestWord {
     to.best = std::max(to.best, from.best);
     to.has_value |= from.has_value;
   }
-  RowResult<Datum> Finish(const State& state, Arena& arena) const {
-    if (state.has_value == 0) return std::nullopt;
-    return FromWord(type, state.best ^ flip, arena);
+  void Finish(const State& state, Vector& results, uint32_t row) const {
+    VisitWordType(type, [&]<typename T>(T) { results.Set(row, FromWord<T>(state.best ^ flip)); });
+    if (state.has_value == 0) results.SetState(row, RowState::kNull);
   }
   double Estimate(const State& state) const {
     if (state.has_value == 0) return kNoEstimate;

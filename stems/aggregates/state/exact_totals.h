@@ -47,17 +47,25 @@ struct Words {
   }
 
   void operator+=(const Words& other) {
-    Pair carry = 0;
-    for (size_t i = 0; i < kWords; ++i) {
-      carry += Pair{words[i]} + other.words[i];
-      words[i] = static_cast<uint64_t>(carry);
-      carry >>= 64;
+    const Pair low = Low() + other.Low();
+    uint64_t carry = low < other.Low() ? 1 : 0;
+    words[0] = static_cast<uint64_t>(low);
+    words[1] = static_cast<uint64_t>(low >> 64);
+#pragma GCC unroll 4
+    for (size_t i = 2; i < kWords; ++i) {
+      const Pair sum = Pair{words[i]} + other.words[i] + carry;
+      words[i] = static_cast<uint64_t>(sum);
+      carry = static_cast<uint64_t>(sum >> 64);
     }
   }
+  Pair Low() const { return (Pair{words[1]} << 64) | words[0]; }
   // If it fits.
   std::optional<__int128> Narrow() const {
-    const auto value = static_cast<__int128>((Pair{words[1]} << 64) | words[0]);
-    return Of(value).words == words ? std::optional(value) : std::nullopt;
+    const auto value = static_cast<__int128>(Low());
+    for (size_t i = 2; i < kWords; ++i) {
+      if (words[i] != static_cast<uint64_t>(value >> 127)) return std::nullopt;
+    }
+    return value;
   }
 
   std::array<uint64_t, kWords> words{};
@@ -118,7 +126,11 @@ class ExactTotals {
     Add({shift - exponent, diff, Totals::Of(value < 0 ? -digits : digits, diff)});
   }
   void Merge(const ExactTotals& other) {
-    for (const Term& term : other.terms()) Add(term);
+    if (!other.many_) [[likely]] {
+      if (other.one_.count != 0) Add(other.one_);
+      return;
+    }
+    for (const Term& term : *other.many_) Add(term);
   }
 
   // Those that have rows, in no fixed order.
@@ -142,19 +154,19 @@ class ExactTotals {
   }
 
  private:
-  static void AddTo(Term& to, const Term& term) {
+  [[gnu::always_inline]] static void AddTo(Term& to, const Term& term) {
     to.scale = term.scale;
     to.count += term.count;
     to.totals += term.totals;
   }
-  void Add(const Term& term) {
+  [[gnu::always_inline]] void Add(const Term& term) {
     if (!many_ && (one_.scale == term.scale || one_.count == 0)) [[likely]] {
       AddTo(one_, term);
     } else {
       AddAmongMany(term);
     }
   }
-  [[gnu::noinline]] void AddAmongMany(const Term& term) {
+  [[gnu::noinline]] void AddAmongMany(Term term) {
     if (!many_) many_ = std::make_unique<std::vector<Term>>(1, one_);
     auto to = std::ranges::find(*many_, term.scale, &Term::scale);
     if (to == many_->end()) to = many_->emplace(to);

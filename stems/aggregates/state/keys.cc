@@ -6,16 +6,6 @@
 #include "stems/groups/group_table.h"
 
 namespace weir {
-namespace {
-
-template <typename Visitor>
-void VisitWordType(TypeId type, Visitor visit) {
-  ForEach(WordTypes{}, [&]<typename T>(T tag) {
-    if (type == kTypeIdOf<T>) visit(tag);
-  });
-}
-
-}  // namespace
 
 bool FitsWord(TypeId type) {
   bool fits = false;
@@ -23,10 +13,10 @@ bool FitsWord(TypeId type) {
   return fits;
 }
 
-Datum FromWord(TypeId type, int64_t word, Arena& arena) {
+Datum WordKeys::Result(Key key, Arena& arena) const {
   Datum datum;
   VisitWordType(
-      type, [&]<typename T>(T) { datum = Datum::Of(*arena.Allocate<T>(1) = FromWord<T>(word)); });
+      type_, [&]<typename T>(T) { datum = Datum::Of(*arena.Allocate<T>(1) = FromWord<T>(key)); });
   return datum;
 }
 

@@ -21,6 +21,13 @@ namespace weir {
 using WordTypes =
     TypeList<bool, int16_t, int32_t, int64_t, float, double, Date, Timestamp, TimestampTz>;
 
+// Calls `visit` with a default value of the type, if it is one of those.
+template <typename Visitor>
+void VisitWordType(TypeId type, Visitor visit) {
+  ForEach(WordTypes{}, [&]<typename T>(T tag) {
+    if (type == kTypeIdOf<T>) visit(tag);
+  });
+}
 bool FitsWord(TypeId type);
 
 // Reverses the order of the bits of negative doubles. It is its own inverse.
@@ -55,7 +62,6 @@ T FromWord(int64_t word) {
     return {word};
   }
 }
-Datum FromWord(TypeId type, int64_t word, Arena& arena);
 
 // The values of one column, which are not NULL.
 class WordKeys {
@@ -70,9 +76,10 @@ class WordKeys {
   bool IsNull(const Batch& input, uint32_t row) const {
     return input.columns[column_].state(row) != RowState::kValue;
   }
+  bool is_float() const { return type_ == TypeId::kFloat32 || type_ == TypeId::kFloat64; }
   Key Read(const Batch& input, uint32_t row) const;
   static bool Less(Key a, Key b) { return a < b; }
-  Datum Result(Key key, Arena& arena) const { return FromWord(type_, key, arena); }
+  Datum Result(Key key, Arena& arena) const;
   void AddTo(ChangeBuffer& buffer, Key key) const;
 
  private:

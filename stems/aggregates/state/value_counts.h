@@ -30,7 +30,7 @@ void EraseAndShrink(Map& map, typename Map::iterator entry) {
   if (map.size() * 8 < map.capacity()) map.rehash(0);
 }
 
-// For values that have one spelling.
+// For values that have one spelling, and for floats as words, where only zero has two.
 template <typename KeysType>
 class ValueCounts {
  public:
@@ -50,12 +50,23 @@ class ValueCounts {
   }
   // Calls `changed` with the value's tallies before and after.
   template <typename Changed>
-  void Add(const Keys& /*keys*/, const Key& key, int64_t diff, Changed changed) {
+  void Add([[maybe_unused]] const Keys& keys, const Key& key, int64_t diff, Changed changed) {
+    if constexpr (std::is_same_v<Keys, WordKeys>) {
+      if (keys.is_float() && (key == kZero || key == kMinusZero)) {
+        const Tally<Key> before = Zeros();
+        Add(key, diff);
+        changed(before, Zeros());
+        return;
+      }
+    }
     const int64_t count = Add(key, diff);
     changed(Tally<Key>{key, count - diff}, Tally<Key>{key, count});
   }
 
-  bool contains(const Key& key) const { return counts_.contains(key); }
+  int64_t CountOf(const Key& key) const {
+    const auto entry = counts_.find(key);
+    return entry == counts_.end() ? 0 : entry->second;
+  }
   template <typename Visitor>
   void ForEach(Visitor visit) const {
     for (const auto& [key, count] : counts_) visit(key, count);
@@ -63,6 +74,13 @@ class ValueCounts {
   size_t bytes() const { return TableBytes(counts_) + key_bytes_; }
 
  private:
+  static constexpr int64_t kZero = 0;
+  static constexpr int64_t kMinusZero = FlipNegative(std::bit_cast<int64_t>(-0.0));
+
+  Tally<int64_t> Zeros() const {
+    return {CountOf(kMinusZero) > 0 ? kMinusZero : kZero, CountOf(kMinusZero) + CountOf(kZero)};
+  }
+
   absl::flat_hash_map<Key, int64_t> counts_;
   size_t key_bytes_ = 0;
 };
@@ -125,12 +143,13 @@ class SpellingCounts {
 // Calls visit<Counts>(Counts::Keys) with the cheapest counts that can hold these keys.
 template <typename Visitor>
 auto WithCounts(const RowKeys& keys, bool holds_null, Visitor visit) {
-  if (!keys.exact()) return visit.template operator()<SpellingCounts>(keys);
   const TypeId type = keys.types()[0].id;
-  if (holds_null || keys.fields().size() > 1 || !FitsWord(type)) {
-    return visit.template operator()<ValueCounts<RowKeys>>(keys);
+  if (!holds_null && keys.fields().size() == 1 && FitsWord(type)) {
+    return visit.template operator()<ValueCounts<WordKeys>>(
+        WordKeys(keys.fields()[0].column, type));
   }
-  return visit.template operator()<ValueCounts<WordKeys>>(WordKeys(keys.fields()[0].column, type));
+  if (keys.exact()) return visit.template operator()<ValueCounts<RowKeys>>(keys);
+  return visit.template operator()<SpellingCounts>(keys);
 }
 
 }  // namespace weir
