@@ -51,6 +51,13 @@ struct Branch {
   std::shared_ptr<const Operation> operation;  // In place of a stream. Branches may share one.
 };
 
+// The size of some branches with all that they read, which counts each time that it is read.
+struct Extent {
+  size_t stages = 0;  // The longest chain of operations.
+  size_t leaves = 0;  // Branches that read no operation.
+  size_t terms = 0;
+};
+
 // A stateful operator, on the UNION ALL of some branches.
 struct Operation {
   std::vector<Branch> branches;
@@ -60,7 +67,9 @@ struct Operation {
   ClockPtr clock;
   Schema output;  // The names are for EXPLAIN.
   bool changes = false;
-  Place place;  // Of what asks for it, for a refusal.
+  Place place;                   // Of what asks for it, for a refusal.
+  std::vector<ClockPtr> clocks;  // Of the output, as in Traits.
+  Extent extent;
 };
 
 // The UNION ALL of its branches, whose outputs agree in number and type.

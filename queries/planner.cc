@@ -5,7 +5,7 @@
 
 #include "queries/bind/builder.h"
 #include "queries/bind/overloads.h"
-#include "queries/bind/select_binder.h"
+#include "queries/bind/select/select_binder.h"
 #include "queries/bind/sql_functions.h"
 #include "queries/bind/streams.h"
 #include "queries/parse/cursor.h"

@@ -21,6 +21,8 @@ namespace {
 
 // A constant costs as much as one more expression for each this many of its bytes.
 constexpr size_t kBytesPerStep = 64;
+// Most comparisons of expressions end at the first field.
+constexpr size_t kComparisonsPerStep = 64;
 
 // The narrowest of integer, bigint and numeric that holds a number as it is written.
 TypeId TypeOfNumber(std::string_view text) {
@@ -90,6 +92,21 @@ ExprPtr Builder::Cast(const Operand& operand, Type type, CastContext context) {
 ExprPtr Builder::Settle(const Operand& operand) {
   return Cast(operand,
               operand.type.id == TypeId::kUnknown ? TypeId::kText : operand.type.WithoutModifier());
+}
+
+Value Builder::Constant(const Operand& operand, Type type, std::string_view what,
+                        CastContext context) {
+  const ExprPtr expr = Cast(operand, type, context);
+  if (expr->kind == Expr::Kind::kConstant) return expr->value;
+  const Place place = tokens_.place(operand.token);
+  if (!expr->reads_row) {
+    throw Error(sqlstate::kInvalidParameter, fmt::format("computing {} fails", what))
+        .At(place)
+        .Hint("write its value");
+  }
+  throw Error(sqlstate::kInvalidColumnReference, fmt::format("{} must not contain variables", what))
+      .At(place)
+      .Hint("write a constant");
 }
 
 ExprPtr Builder::Condition(const Operand& operand, std::string_view construct) {
@@ -167,9 +184,19 @@ void Builder::Spend(size_t steps, TokenIndex token) {
 }
 
 void Builder::SpendOn(const Operand& operand) {
-  const size_t bytes =
-      operand.expr ? operand.expr->value.datum().bytes().size() : operand.literal.size();
-  Spend(1 + (bytes / kBytesPerStep), operand.token);
+  if (operand.expr) {
+    SpendOn(*operand.expr, operand.token);
+  } else {
+    Spend(1 + (operand.literal.size() / kBytesPerStep), operand.token);
+  }
+}
+
+void Builder::SpendOn(const Expr& expr, TokenIndex token) {
+  Spend(1 + (expr.value.datum().bytes().size() / kBytesPerStep), token);
+}
+
+void Builder::SpendOnSearch(size_t items, TokenIndex token) {
+  Spend(items / kComparisonsPerStep, token);
 }
 
 SqlFunctions Builder::Calls() const {

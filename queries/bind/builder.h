@@ -3,6 +3,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -14,6 +15,8 @@
 #include "queries/shared/function_catalog.h"
 
 namespace weir {
+
+struct Operation;
 
 // An expression on its way to the place where it is used. A literal stays text until then, and is
 // read straight into the type that is wanted there.
@@ -48,6 +51,9 @@ class Builder {
   ExprPtr Cast(const Operand& operand, Type type, CastContext context = CastContext::kImplicit);
   // With its own type, which is text if it is unknown.
   ExprPtr Settle(const Operand& operand);
+  // Throws unless it is a constant that casts to the type. `what` is what the error calls it.
+  Value Constant(const Operand& operand, Type type, std::string_view what,
+                 CastContext context = CastContext::kImplicit);
   // `construct` is what errors call the place of use: "WHERE", "CASE".
   ExprPtr Condition(const Operand& operand, std::string_view construct);
   Type CommonType(std::span<const Operand> operands, std::string_view construct) const;
@@ -63,6 +69,15 @@ class Builder {
   void Spend(size_t steps, TokenIndex token);
   // One step, or more for a large constant.
   void SpendOn(const Operand& operand);
+  void SpendOn(const Expr& expr, TokenIndex token);
+  // For comparing something with each item of a list.
+  void SpendOnSearch(size_t items, TokenIndex token);
+
+  void NoteOperation(std::shared_ptr<Operation> operation) {
+    operations_.push_back(std::move(operation));
+  }
+  // In the order in which they were noted.
+  std::span<const std::shared_ptr<Operation>> operations() const { return operations_; }
 
   void NoteCall(const SqlFunction& function) { calls_.push_back(&function); }
   // The SQL functions that were noted, each once.
@@ -75,6 +90,7 @@ class Builder {
   Overloads& overloads_;
   const FunctionCatalog& functions_;
   SqlFunctions calls_;
+  absl::InlinedVector<std::shared_ptr<Operation>, 2> operations_;
   Arena arena_;
   size_t spent_ = 0;
 };

@@ -20,6 +20,7 @@ std::string_view OwnName(const syntax::Expr& expr) {
   switch (expr.kind) {
     case Kind::kColumn:
     case Kind::kFunction:
+    case Kind::kGrouping:
     case Kind::kExtreme:
       return expr.name;
     case Kind::kCoalesce:

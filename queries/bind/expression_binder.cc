@@ -7,7 +7,8 @@
 
 #include "core/functions/registry.h"
 #include "queries/bind/inlining.h"
-#include "queries/bind/select_binder.h"
+#include "queries/bind/select/calls.h"
+#include "queries/bind/select/select_binder.h"
 #include "queries/bind/type_names.h"
 #include "queries/bind/type_rules.h"
 #include "queries/parse/refusals.h"
@@ -40,8 +41,11 @@ Operand ExpressionBinder::BindUncounted(const syntax::Expr& expr) {
       return {.token = expr.token, .literal = expr.name};
     case Syntax::kInteger:
       return {.type = TypeId::kInt32, .token = expr.token, .literal = expr.name};
-    case Syntax::kColumn:
-      return Operand::Of(scope_.Resolve(expr, builder_.tokens()), expr.token);
+    case Syntax::kColumn: {
+      ExprPtr column = scope_.Resolve(expr, builder_.tokens());
+      if (clause_.aggregates) clause_.calls->NoteColumn(*column, expr.token);
+      return Operand::Of(std::move(column), expr.token);
+    }
     case Syntax::kParameter:
       return Operand::Of(scope_.Parameter(expr, builder_.tokens()), expr.token);
     default:
@@ -65,6 +69,8 @@ ExprPtr ExpressionBinder::BindCompound(const syntax::Expr& expr) {
       return BindOperator(expr);
     case Syntax::kFunction:
       return BindFunction(expr);
+    case Syntax::kGrouping:
+      return Calls::Bind(expr, *this);
     case Syntax::kCast:
       return BindCast(expr);
     case Syntax::kAnd:
@@ -121,6 +127,9 @@ ExprList ExpressionBinder::CastAll(std::span<const Operand> operands, Type type,
 
 ExprPtr ExpressionBinder::BindFunction(const syntax::Expr& call) {
   const auto overloads = Registry::Builtin().Overloads(call.name);
+  if (overloads.empty() ? IsCallAcrossRows(call.name) : call.clauses != nullptr) {
+    return Calls::Bind(call, *this);
+  }
   if (overloads.empty()) {
     if (ExprPtr inlined = BindSqlFunction(call)) return inlined;
     if (std::optional<Error> refusal = RefuseFunction(call.name, PlaceOf(call)))
@@ -131,7 +140,7 @@ ExprPtr ExpressionBinder::BindFunction(const syntax::Expr& call) {
   Operands arguments =
       call.name == "make_interval" ? BindIntervalParts(call) : BindAll(call.arguments);
   // The name of a type casts to it: date(ts).
-  if (overloads.empty() && arguments.size() == 1) {
+  if (overloads.empty() && arguments.size() == 1 && !call.clauses) {
     if (const std::optional<TypeId> type = FindType(call.name)) {
       return builder_.Cast(arguments[0], *type, CastContext::kExplicit);
     }
@@ -166,6 +175,7 @@ ExprPtr ExpressionBinder::BindSqlFunction(const syntax::Expr& call) {
     functions.push_back(self);
   }
   if (functions.empty()) return nullptr;
+  if (call.clauses) return Calls::Bind(call, *this);
 
   const Operands operands = BindAll(call.arguments);
   TypeList types;

@@ -10,17 +10,34 @@
 
 namespace weir {
 
+class Calls;
 class SelectBinder;
 
+// Where an expression stands, and which calls that read more than one row it may have there.
+struct Clause {
+  std::string_view name;
+  Calls* calls = nullptr;  // Collects them. Null if none is allowed.
+  bool aggregates = false;
+  bool over = false;
+  bool now = false;
+};
+
+// Cheap to copy.
 class ExpressionBinder {
  public:
-  ExpressionBinder(Builder& builder, SelectBinder& subqueries, const Scope& scope)
-      : builder_(builder), subqueries_(subqueries), scope_(scope) {}
+  ExpressionBinder(Builder& builder, SelectBinder& subqueries, const Scope& scope, Clause clause)
+      : builder_(builder), subqueries_(subqueries), scope_(scope), clause_(clause) {}
+  ExpressionBinder In(Clause clause) const { return {builder_, subqueries_, scope_, clause}; }
 
   Operand Bind(const syntax::Expr& expr);
+  Operands BindAll(std::span<const syntax::Expr> exprs);
+
+  Builder& builder() const { return builder_; }
+  const Scope& scope() const { return scope_; }
+  const Clause& clause() const { return clause_; }
+  Place PlaceOf(const syntax::Expr& expr) const { return builder_.tokens().place(expr.token); }
 
  private:
-  Operands BindAll(std::span<const syntax::Expr> exprs);
   Operand BindUncounted(const syntax::Expr& expr);
   ExprPtr BindCompound(const syntax::Expr& expr);
 
@@ -60,11 +77,10 @@ class ExpressionBinder {
   ExprPtr Quantify(Expr::Kind kind, std::string_view op, const Operand& value, const Operand& array,
                    TokenIndex token);
 
-  Place PlaceOf(const syntax::Expr& expr) const { return builder_.tokens().place(expr.token); }
-
   Builder& builder_;
   SelectBinder& subqueries_;
   const Scope& scope_;
+  Clause clause_;
 };
 
 }  // namespace weir

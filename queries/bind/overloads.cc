@@ -11,6 +11,7 @@
 #include "core/functions/registry.h"
 #include "queries/bind/advice.h"
 #include "queries/bind/type_rules.h"
+#include "stems/aggregates/aggregate.h"
 
 namespace weir {
 namespace {
@@ -163,6 +164,7 @@ std::string HintAfterMismatch(std::string_view name, Functions overloads, Types 
     for (const Function& function : registry.functions()) {
       if (!function.doc.internal) names.push_back(function.doc.name);
     }
+    for (const Function* function : AllAggregates()) names.push_back(function->doc.name);
     const std::string guess = DidYouMean(name, names);
     return guess.empty() ? "docs/functions.md lists the functions" : guess;
   }
@@ -216,7 +218,8 @@ Signature ChooseOverload(std::string_view name, Functions overloads, Types writt
 
 Signature Overloads::Resolve(std::string_view name, std::span<const Type> arguments) {
   const auto choose = [&] {
-    return ChooseOverload(name, Registry::Builtin().Overloads(name), arguments);
+    const Functions scalar = Registry::Builtin().Overloads(name);
+    return ChooseOverload(name, scalar.empty() ? AggregateOverloads(name) : scalar, arguments);
   };
   if (arguments.size() > kMaxRememberedArguments) return choose();
   std::string key(name);

@@ -31,12 +31,6 @@ ExprPtr FindIf(const Scope& scope, const syntax::Expr& column, const Tokens& tok
   return found;
 }
 
-ExprPtr Find(const Scope& scope, const syntax::Expr& column, const Tokens& tokens) {
-  ExprPtr found = FindIf(scope, column, tokens, std::equal_to<>());
-  if (found || !scope.ignores_case) return found;
-  return FindIf(scope, column, tokens, absl::EqualsIgnoreCase);
-}
-
 std::string HintForColumn(const Scope& scope, const syntax::Expr& column, const Tokens& tokens) {
   std::vector<std::string_view> names;
   for (size_t i = 0; i < scope.size(); ++i) {
@@ -46,12 +40,15 @@ std::string HintForColumn(const Scope& scope, const syntax::Expr& column, const 
           "there",
           scope.Name(i));
     }
-    names.emplace_back(scope.Name(i));
+    if (!scope.column(i).hidden) names.emplace_back(scope.Name(i));
   }
   if (std::ranges::any_of(scope.targets, [&](const syntax::Target& target) {
         return target.alias == column.name && target.value.token != column.token;
       })) {
     return "a name given with AS is known only outside its SELECT; repeat the expression";
+  }
+  if (column.name == "window_start" || column.name == "window_end") {
+    return "tumble, hop and session add it, as in FROM tumble(stream, time, interval '1 minute')";
   }
   if (std::string hint = DidYouMean(column.name, names); !hint.empty()) return hint;
   if (tokens.kind(column.token) == Token::Kind::kQuotedName) {
@@ -68,23 +65,30 @@ std::string HintForColumn(const Scope& scope, const syntax::Expr& column, const 
 
 Error NoSuchColumn(const Scope& scope, const syntax::Expr& column, const Tokens& tokens) {
   return Error(sqlstate::kUndefinedColumn,
-               scope.stream.empty()
-                   ? fmt::format("column \"{}\" does not exist", column.name)
-                   : fmt::format("stream \"{}\" has no column \"{}\"", scope.stream, column.name))
+               scope.stream == nullptr ? fmt::format("column \"{}\" does not exist", column.name)
+                                       : fmt::format("{} \"{}\" has no column \"{}\"",
+                                                     scope.stream->is_query ? "query" : "stream",
+                                                     scope.stream->name, column.name))
       .At(tokens.place(column.token + (column.qualifier.empty() ? 0 : 2)))
       .Hint(HintForColumn(scope, column, tokens));
 }
 
 }  // namespace
 
+ExprPtr Scope::Find(const syntax::Expr& column, const Tokens& tokens) const {
+  ExprPtr found = FindIf(*this, column, tokens, std::equal_to<>());
+  if (found || !ignores_case) return found;
+  return FindIf(*this, column, tokens, absl::EqualsIgnoreCase);
+}
+
 ExprPtr Scope::Resolve(const syntax::Expr& column, const Tokens& tokens) const {
   if (!column.qualifier.empty()) {
     const Scope& scope = Qualified(column, tokens);
-    if (ExprPtr value = Find(scope, column, tokens)) return value;
+    if (ExprPtr value = scope.Find(column, tokens)) return value;
     throw NoSuchColumn(scope, column, tokens);
   }
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
-    if (ExprPtr value = Find(*scope, column, tokens)) return value;
+    if (ExprPtr value = scope->Find(column, tokens)) return value;
   }
   throw NoSuchColumn(alias.empty() && outer != nullptr ? *outer : *this, column, tokens);
 }

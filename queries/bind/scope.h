@@ -10,17 +10,20 @@
 
 namespace weir {
 
-// A view of one item of FROM: a stream, or one branch of a subquery, whose columns stand for the
-// expressions that compute them.
+// A view of one item of FROM, or of the parameters of a function.
 struct Scope {
-  size_t size() const { return schema != nullptr ? schema->size() : values.size(); }
-  const std::string& Name(size_t column) const {
-    return column < names.size() ? names[column] : (*schema)[column].name;
+  size_t size() const { return stream_size() + columns.size(); }
+  size_t stream_size() const { return stream != nullptr ? stream->schema.size() : 0; }
+  const Column& column(size_t index) const {
+    return index < stream_size() ? stream->schema[index] : columns[index - stream_size()];
   }
-  ExprPtr Value(size_t column) const {
-    return schema != nullptr ? MakeColumn(column, (*schema)[column].type) : values[column];
+  const std::string& Name(size_t index) const { return column(index).name; }
+  ExprPtr Value(size_t index) const {
+    return values.empty() ? MakeColumn(index, column(index).type) : values[index];
   }
 
+  // The value of a kColumn in this scope itself, or null. Throws if there are several.
+  ExprPtr Find(const syntax::Expr& column, const Tokens& tokens) const;
   // The value of a kColumn, here or in an outer scope. Throws if there is not exactly one.
   ExprPtr Resolve(const syntax::Expr& column, const Tokens& tokens) const;
   // The scope, this or an outer one, that a kStar or a qualified kColumn names. Throws if none.
@@ -29,13 +32,14 @@ struct Scope {
   ExprPtr Parameter(const syntax::Expr& parameter, const Tokens& tokens) const;
   const Scope& Outermost() const;
 
-  std::string_view alias;              // Empty if there is no FROM.
-  std::string_view stream;             // Its name, if the item is one.
-  const Schema* schema = nullptr;      // Of the stream.
-  std::span<const ExprPtr> values;     // Of the branch.
-  std::span<const std::string> names;  // Of all the values, or of a stream's first columns.
+  std::string_view alias;  // Empty if there is no FROM.
+  // The first columns are those of `stream`, if there is one, and the rest are `columns`.
+  const StreamDefinition* stream = nullptr;
+  std::span<const Column> columns;
+  std::span<const ExprPtr> values;  // That the columns stand for, unless it is empty.
   bool ignores_case = false;
   const Scope* outer = nullptr;
+  TokenIndex subquery = 0;  // Of an outer scope: where the subquery within it is written.
   std::span<const syntax::Target> targets;  // The select list, for hints.
   // If the scope is the parameters of a function that is being defined, that function.
   const SqlFunction* function = nullptr;

@@ -11,7 +11,8 @@
 #include "core/functions/registry.h"
 #include "core/limits.h"
 #include "queries/bind/expression_binder.h"
-#include "queries/bind/select_binder.h"
+#include "queries/bind/select/calls.h"
+#include "queries/bind/select/select_binder.h"
 #include "queries/bind/type_names.h"
 #include "queries/parse/grammar.h"
 #include "queries/parse/quoted_body.h"
@@ -35,7 +36,7 @@ Slot BindSlot(const syntax::TypeName& type, const Tokens& tokens) {
 }
 
 void RefuseBuiltinName(const std::string& name, Place place) {
-  if (Registry::Builtin().Overloads(name).empty() && !FindType(name) &&
+  if (Registry::Builtin().Overloads(name).empty() && !FindType(name) && !IsCallAcrossRows(name) &&
       !RefuseFunction(name, place)) {
     return;
   }
@@ -65,17 +66,17 @@ void BindParameters(std::span<const syntax::Parameter> parameters, const Tokens&
 
 void BindBody(const syntax::Expr& body, Builder& builder, SqlFunction& function) {
   std::vector<ExprPtr> values;
-  values.reserve(function.signature.parameters.size());
+  Schema columns;
   for (const Slot& slot : function.signature.parameters) {
+    columns.push_back({.name = function.parameter_names[values.size()], .type = slot.type});
     values.push_back(MakeParameter(values.size(), slot.type));
   }
-  const Scope scope{.alias = function.name,
-                    .values = values,
-                    .names = function.parameter_names,
-                    .function = &function};
+  const Scope scope{
+      .alias = function.name, .columns = columns, .values = values, .function = &function};
   NoStreams streams;
   SelectBinder subqueries(builder, streams);
-  const ExprPtr value = builder.Settle(ExpressionBinder(builder, subqueries, scope).Bind(body));
+  ExpressionBinder binder(builder, subqueries, scope, {.name = "the body of a function"});
+  const ExprPtr value = builder.Settle(binder.Bind(body));
 
   const Type declared = function.signature.result.type;
   if (!CanCast(value->type, declared, CastContext::kAssignment)) {

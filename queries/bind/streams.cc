@@ -6,7 +6,7 @@
 
 #include "core/limits.h"
 #include "queries/bind/expression_binder.h"
-#include "queries/bind/select_binder.h"
+#include "queries/bind/select/select_binder.h"
 #include "queries/bind/type_names.h"
 
 namespace weir {
@@ -57,9 +57,9 @@ void BindColumns(std::span<const syntax::ColumnDefinition> columns, Builder& bui
                              .generated = column.generator.has_value()});
   }
 
-  const Scope scope{.alias = stream.name, .stream = stream.name, .schema = &stream.schema};
+  const Scope scope{.alias = stream.name, .stream = &stream};
   SelectBinder subqueries(builder, streams);
-  ExpressionBinder binder(builder, subqueries, scope);
+  ExpressionBinder binder(builder, subqueries, scope, {.name = "a generated column"});
   stream.generators.resize(columns.size());
   for (size_t i = 0; i < columns.size(); ++i) {
     if (!columns[i].generator) continue;

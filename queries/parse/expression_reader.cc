@@ -75,6 +75,8 @@ Expr ExpressionReader::ReadExpr(const Node& wrapped) {
       {"A_Expr", &ExpressionReader::ReadOperator},
       {"BoolExpr", &ExpressionReader::ReadConnective},
       {"FuncCall", &ExpressionReader::ReadCall},
+      {"GroupingFunc", &ExpressionReader::ReadGrouping},
+      {"SQLValueFunction", &ExpressionReader::ReadValueFunction},
       {"NamedArgExpr", &ExpressionReader::ReadNamedArgument},
       {"TypeCast", &ExpressionReader::ReadCast},
       {"NullTest", &ExpressionReader::ReadNullTest},
@@ -99,6 +101,11 @@ void ExpressionReader::ReadExprs(const Node* list, std::vector<Expr>& out) {
   if (list == nullptr) return;
   out.reserve(out.size() + list->CountChildren());
   for (const Node& item : *list) out.push_back(ReadExpr(item));
+}
+
+std::optional<Expr> ExpressionReader::ReadOptional(const Node* wrapped) {
+  if (wrapped == nullptr) return std::nullopt;
+  return ReadExpr(*wrapped);
 }
 
 syntax::TypeName ExpressionReader::ReadType(const Node& node) {
@@ -200,22 +207,6 @@ void ExpressionReader::ReadOperator(const Node& node, Expr& expr) {
 void ExpressionReader::ReadConnective(const Node& node, Expr& expr) {
   ReadVariety(node, "boolop", expr);
   ReadExprs(node.Find("args"), expr.arguments);
-}
-
-void ExpressionReader::ReadCall(const Node& node, Expr& expr) {
-  expr.kind = Kind::kFunction;
-  const Node& name = node.Get("funcname");
-  expr.name = ReadCatalogName(name, expr.token);
-  if (name.CountChildren() > 1) expr.qualifier = "pg_catalog";
-  node.Find("funcformat");  // Only how it was spelled.
-  ReadExprs(node.Find("args"), expr.arguments);
-}
-
-void ExpressionReader::ReadNamedArgument(const Node& node, Expr& expr) {
-  expr.kind = Kind::kNamedArgument;
-  expr.name = node.Text("name");
-  node.Find("argnumber");  // Not filled in until analysis.
-  expr.arguments.push_back(ReadExpr(node.Get("arg")));
 }
 
 void ExpressionReader::ReadCast(const Node& node, Expr& expr) {

@@ -1,6 +1,9 @@
 // Reads expressions and types from PostgreSQL's parse tree. For the readers of the rest.
+// call_reader.cc has the methods that read calls, windows and orders.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +29,9 @@ class ExpressionReader {
  protected:
   // Appends the items of `list`, which may be null.
   void ReadExprs(const Node* list, std::vector<syntax::Expr>& out);
+  std::optional<syntax::Expr> ReadOptional(const Node* wrapped);
+  std::vector<syntax::SortItem> ReadOrder(const Node* list);
+  syntax::WindowDefinition ReadWindow(const Node& node);
   virtual syntax::Select ReadSelect(const Node& node) = 0;
   Error Refusal(const Node& node) const;
 
@@ -37,6 +43,8 @@ class ExpressionReader {
   void ReadOperator(const Node& node, syntax::Expr& expr);
   void ReadConnective(const Node& node, syntax::Expr& expr);
   void ReadCall(const Node& node, syntax::Expr& expr);
+  void ReadGrouping(const Node& node, syntax::Expr& expr);
+  void ReadValueFunction(const Node& node, syntax::Expr& expr);
   void ReadNamedArgument(const Node& node, syntax::Expr& expr);
   void ReadCast(const Node& node, syntax::Expr& expr);
   void ReadNullTest(const Node& node, syntax::Expr& expr);
@@ -48,6 +56,9 @@ class ExpressionReader {
   void ReadRow(const Node& node, syntax::Expr& expr);
   void ReadSubscripts(const Node& node, syntax::Expr& expr);
   void ReadSubquery(const Node& node, syntax::Expr& expr);
+
+  std::unique_ptr<syntax::CallClauses> ReadCallClauses(const Node& call);
+  std::optional<syntax::Frame> ReadFrame(const Node& window);
 
   // The name of a function, operator or type, which only pg_catalog may qualify.
   std::string_view ReadCatalogName(const Node& list, TokenIndex token) const;

@@ -9,13 +9,12 @@
 namespace weir {
 namespace {
 
-constexpr std::string_view kRowByRow = "a query filters and transforms one row at a time";
-constexpr std::string_view kArrivalOrder =
-    "results are given as rows arrive; sort or cut them where they are read";
 constexpr std::string_view kOneStream =
     "each SELECT reads one stream; UNION ALL puts the rows of several together";
+constexpr std::string_view kFromItems =
+    "FROM takes a stream, a query, a subquery, VALUES, tumble, hop, session or changes";
 constexpr std::string_view kNoClock =
-    "a result may depend only on the row; use a timestamp column or a literal";
+    "the only clock is now(), as in WHERE time > now() - interval '5 minutes'";
 constexpr std::string_view kConstraints = "a column may be NOT NULL or GENERATED ALWAYS AS (...)";
 constexpr std::string_view kSubqueries =
     "a subquery may stand in FROM or WITH; test membership with IN (a, b, ...)";
@@ -31,33 +30,23 @@ struct Feature {
 };
 
 constexpr Feature kFeatures[] = {
-    {"distinctClause", "DISTINCT", kRowByRow, "distinct"},
-    {"groupClause", "GROUP BY", kRowByRow, "group"},
-    {"havingClause", "HAVING", "filter rows with WHERE", "having"},
-    {"windowClause", "WINDOW", kRowByRow, "window"},
-    {"sortClause", "ORDER BY", kArrivalOrder, "order"},
-    {"limitCount", "LIMIT", kArrivalOrder, "limit"},
-    {"limitCount", "FETCH", kArrivalOrder, "fetch"},
-    {"limitCount", "FETCH", kArrivalOrder, "fetch", 1},
-    {"limitOffset", "OFFSET", kArrivalOrder, "offset"},
+    {"useOp", "ORDER BY with USING", "write ASC or DESC", "using"},
     {"lockingClause", "locking rows", "a stream's rows never change; drop the clause", "for", 1},
     {"intoClause", "SELECT INTO", "name a query with CREATE QUERY name AS SELECT ...", "into"},
     {"recursive", "WITH RECURSIVE", "a WITH item may read only earlier ones", "recursive"},
-    {"SETOP_UNION", "UNION without ALL", "UNION ALL keeps duplicates", "union"},
+    {"SETOP_UNION", "UNION without ALL", "write SELECT DISTINCT * FROM (... UNION ALL ...)",
+     "union"},
     {"SETOP_INTERSECT", "INTERSECT", "combine the conditions with AND", "intersect"},
     {"SETOP_EXCEPT", "EXCEPT", "combine the conditions with AND NOT", "except"},
     {"JoinExpr", "JOIN", kOneStream, "join", 1},
     {"lateral", "LATERAL", kOneStream, "lateral"},
-    {"RangeFunction", "a function in FROM", "FROM takes a stream, a subquery or VALUES"},
+    {"RangeFunction", "this function in FROM", kFromItems},
+    {"is_rowsfrom", "ROWS FROM", kFromItems, "rows"},
+    {"coldeflist", "a list of column types", "an alias may list only names"},
+    {"ordinality", "WITH ORDINALITY", "number rows with row_number() OVER (...)", "ordinality", 1},
     {"RangeTableSample", "TABLESAMPLE", "filter on a key, as in id % 100 = 0", "tablesample"},
     {"schemaname", "a name with a schema", "streams have plain names"},
     {"catalogname", "a name with a database", "streams have plain names"},
-    {"over", "a window function", kRowByRow, "over"},
-    {"agg_star", "an aggregate", kRowByRow},
-    {"agg_distinct", "an aggregate", kRowByRow},
-    {"agg_order", "an aggregate", kRowByRow, "order"},
-    {"agg_filter", "an aggregate", kRowByRow, "filter"},
-    {"GroupingFunc", "GROUPING", kRowByRow},
     {"func_variadic", "VARIADIC", "list the arguments one by one", "variadic", 1},
     {"CollateClause", "COLLATE", "text sorts by code point; lower() ignores case"},
     {"collClause", "COLLATE", "text sorts by code point; lower() ignores case"},
@@ -128,9 +117,6 @@ Error Unsupported(std::string_view what, Place place, std::string_view hint) {
 Error Refuse(const Node& node, const ParseTree& tree, const Tokens& tokens) {
   const TokenIndex near = NearestToken(node, tree);
   if (node.key == "SQLValueFunction") return RefuseValueFunction(tokens, near);
-  if (node.key == "RangeFunction" && tokens.IsAny(near, {"tumble", "hop", "session"})) {
-    return Unsupported("a window", tokens.place(near), kRowByRow);
-  }
   std::optional<Error> rough;
   for (const Feature& feature : kFeatures) {
     if (feature.sign != node.key && feature.sign != node.text) continue;
@@ -151,13 +137,13 @@ void RefuseUnread(const ParseTree& tree, const Tokens& tokens) {
 }
 
 std::optional<Error> RefuseFunction(std::string_view name, Place place) {
-  if (IsAmong(name, {"count",    "sum",       "avg",     "min",        "max",         "bool_and",
-                     "bool_or",  "every",     "bit_and", "bit_or",     "array_agg",   "string_agg",
-                     "json_agg", "jsonb_agg", "stddev",  "stddev_pop", "stddev_samp", "variance",
-                     "var_pop",  "var_samp",  "corr"})) {
-    return Unsupported(fmt::format("the aggregate {}()", name), place, kRowByRow);
+  if (IsAmong(name, {"bit_and", "bit_or", "bit_xor", "json_agg", "jsonb_agg", "json_object_agg",
+                     "jsonb_object_agg", "corr", "covar_pop", "covar_samp", "regr_slope",
+                     "regr_intercept"})) {
+    return Unsupported(fmt::format("the aggregate {}()", name), place,
+                       "docs/functions.md lists the aggregates");
   }
-  if (IsAmong(name, {"now", "clock_timestamp", "statement_timestamp", "transaction_timestamp"})) {
+  if (IsAmong(name, {"clock_timestamp", "statement_timestamp", "transaction_timestamp"})) {
     return Unsupported(fmt::format("{}()", name), place, kNoClock);
   }
   if (IsAmong(name, {"random", "gen_random_uuid"})) {
@@ -170,7 +156,8 @@ std::optional<Error> RefuseFunction(std::string_view name, Place place) {
   if (IsAmong(name, {"unnest", "generate_series", "jsonb_array_elements", "jsonb_each",
                      "jsonb_array_elements_text", "jsonb_each_text", "jsonb_object_keys",
                      "regexp_split_to_table", "string_to_table"})) {
-    return Unsupported(fmt::format("{}(), which returns several rows,", name), place, kRowByRow);
+    return Unsupported(fmt::format("{}(), which returns several rows,", name), place,
+                       "a function gives one value for each row");
   }
   return std::nullopt;
 }

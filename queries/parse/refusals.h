@@ -17,7 +17,7 @@ Error Refuse(const Node& node, const ParseTree& tree, const Tokens& tokens);
 // Throws if any part of the tree was not read, so that nothing is ever half-obeyed.
 void RefuseUnread(const ParseTree& tree, const Tokens& tokens);
 
-// The refusal of a function that Weir lacks on purpose, such as an aggregate, if this is one.
+// The refusal of a function that Weir lacks on purpose, such as random(), if this is one.
 std::optional<Error> RefuseFunction(std::string_view name, Place place);
 
 // The refusal of a statement of PostgreSQL's, or a planned one of Weir's, if one begins at `first`.

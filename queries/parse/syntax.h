@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "queries/parse/tokens.h"
+#include "stems/specs.h"
 
 namespace weir::syntax {
 
+struct CallClauses;
 struct Select;
 struct TypeName;
 
@@ -27,7 +29,8 @@ struct Expr {
     kParameter,  // The $n at `token`.
 
     kOperator,       // `name`, with one operand or two.
-    kFunction,       // `qualifier`.`name`(arguments)
+    kFunction,       // `qualifier`.`name`(arguments), and maybe `clauses`.
+    kGrouping,       // GROUPING(arguments)
     kNamedArgument,  // `name` => argument
     kCast,           // To `type`.
 
@@ -66,6 +69,43 @@ struct Expr {
   std::vector<Expr> arguments;
   std::unique_ptr<TypeName> type;
   std::unique_ptr<Select> select;
+  std::unique_ptr<CallClauses> clauses;
+};
+
+struct SortItem {
+  Expr value;
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+struct Frame {
+  struct Bound {
+    OverCall::Bound::Kind kind = OverCall::Bound::Kind::kCurrentRow;
+    std::optional<Expr> distance;
+  };
+  bool by_rows = false;
+  Bound start;
+  Bound end;
+};
+
+// What follows OVER, or an item of WINDOW.
+struct WindowDefinition {
+  TokenIndex token = 0;
+  std::string name;     // That WINDOW gives it, or that stands alone after OVER.
+  std::string extends;  // The name at the start of the brackets.
+  std::vector<Expr> partition;
+  std::vector<SortItem> order;
+  std::optional<Frame> frame;
+};
+
+// What only an aggregate or a window function may have.
+struct CallClauses {
+  bool star = false;
+  bool distinct = false;
+  bool within_group = false;  // Which is where `order` is written.
+  std::vector<SortItem> order;
+  std::optional<Expr> filter;
+  std::optional<WindowDefinition> over;
 };
 
 struct TypeName {
@@ -80,19 +120,52 @@ struct Target {
   std::string alias;
 };
 
-// An item of FROM or of WITH: a stream, a common table or a subquery, and the names given to it.
+// An item of FROM or of WITH: a stream, a query, a common table, a subquery or a function of one
+// of these, and the names given to it.
 struct Table {
+  enum class Function : uint8_t { kNone, kTumble, kHop, kSession, kChanges };
+
   TokenIndex token = 0;
-  std::string name;  // Empty if there is a subquery.
+  std::string name;  // Empty for a subquery. A function has the name of its input.
   std::unique_ptr<Select> subquery;
+  Function function = Function::kNone;
+  std::unique_ptr<Table> input;  // The function's first argument,
+  std::vector<Expr> arguments;   // and the rest.
   std::string alias;
   std::vector<std::string> column_aliases;
 };
 
+struct GroupItem {
+  enum class Kind : uint8_t {
+    kValue,
+    kList,  // All of `items` together, as in (a, b) and in GROUP BY itself.
+    kRollup,
+    kCube,
+    kSets,
+  };
+
+  Kind kind = Kind::kList;
+  TokenIndex token = 0;
+  std::optional<Expr> value;
+  std::vector<GroupItem> items;
+};
+
+// A UNION or VALUES with ORDER BY or LIMIT is read as the subquery of one of these.
 struct SimpleSelect {
+  TokenIndex token = 0;
+  bool distinct = false;  // Without ON.
+  std::vector<Expr> distinct_on;
   std::vector<Target> targets;
   std::optional<Table> from;
   std::optional<Expr> where;
+  std::optional<GroupItem> group_by;
+  bool distinct_sets = false;  // GROUP BY DISTINCT
+  std::optional<Expr> having;
+  std::vector<WindowDefinition> windows;
+  std::vector<SortItem> order;
+  std::optional<Expr> offset;
+  std::optional<Expr> limit;
+  bool with_ties = false;
 };
 
 struct Values {

@@ -5,41 +5,9 @@
 
 #include <stdexcept>
 
-#include "core/types/codec.h"
-#include "core/types/regex.h"
 #include "queries/shared/function_catalog.h"
 
 namespace weir {
-namespace {
-
-std::string TextOf(Datum value) {
-  if (value.is_null()) return "NULL";
-  if (value.type() == TypeId::kRegex) return std::string(value.As<const Regex*>()->pattern());
-  std::string text;
-  AppendText(value, text);
-  return text;
-}
-
-std::string HeadOf(const Expr& expr) {
-  switch (expr.kind) {
-    case Expr::Kind::kAnd:
-      return "and";
-    case Expr::Kind::kOr:
-      return "or";
-    case Expr::Kind::kCase:
-      return "case";
-    case Expr::Kind::kCoalesce:
-      return "coalesce";
-    case Expr::Kind::kAny:
-      return fmt::format("{}any", expr.function->doc.name);
-    case Expr::Kind::kAll:
-      return fmt::format("{}all", expr.function->doc.name);
-    default:
-      return expr.IsCallOf("::") ? ToString(expr.type) : std::string(expr.function->doc.name);
-  }
-}
-
-}  // namespace
 
 Planning::Planning() {
   for (const std::string_view sql : {
@@ -49,11 +17,16 @@ Planning::Planning() {
            R"(CREATE STREAM words ("user" text, "order" int, "Mixed" int, timestamp timestamp,
                                    time int, value int, date date, type text, name text))",
            "CREATE STREAM guessed (tenantid bigint)",
+           "CREATE STREAM e (ts timestamptz, k text, v integer, w integer, other timestamp)",
        }) {
     const StreamDefinition stream = Plan<CreateStream>(sql).definition;
     streams_[stream.name] = stream;
   }
   streams_["guessed"].inferred = true;
+  StreamDefinition& events = streams_["e"];
+  events.schema.push_back({.name = "_hidden", .type = TypeId::kInt32, .hidden = true});
+  events.traits.clocks.resize(events.schema.size());
+  events.traits.clocks[0] = std::make_shared<Clock>(Clock{Clock::Kind::kStream, &events});
 }
 
 const StreamDefinition* Planning::Find(std::string_view name) {
@@ -71,17 +44,7 @@ void Planning::Define(std::string_view function) {
   planner_.functions().Create(Plan<CreateFunction>(fmt::format("CREATE FUNCTION {}", function)));
 }
 
-std::string Planning::Branches(std::string_view select) {
-  std::vector<std::string> branches;
-  for (const Branch& branch : Plan(select).branches) {
-    const Schema schema = branch.stream == nullptr ? Schema() : branch.stream->schema;
-    std::string text = branch.stream == nullptr ? ":" : branch.stream->name + ":";
-    for (const ExprPtr& output : branch.outputs) text += " " + Outline(*output, schema);
-    const std::string filter = Outline(*branch.filter, schema);
-    branches.push_back(filter == "t" ? text : fmt::format("{} | {}", text, filter));
-  }
-  return fmt::format("{}", fmt::join(branches, "; "));
-}
+std::string Planning::Branches(std::string_view select) { return Outline(Plan(select).branches); }
 
 std::string Planning::Filter(std::string_view condition) {
   return Outline(*Plan(fmt::format("SELECT 1 FROM s WHERE {}", condition)).branches[0].filter,
@@ -109,14 +72,6 @@ std::string Planning::Refusal(std::string_view sql) {
   const Error error = ErrorOf(sql);
   const Place place = error.place().value();
   return fmt::format("{} {}", error.code(), sql.substr(place.offset, place.length));
-}
-
-std::string Outline(const Expr& expr, const Schema& schema) {
-  if (expr.kind == Expr::Kind::kColumn) return schema[expr.index].name;
-  if (expr.kind == Expr::Kind::kConstant) return TextOf(expr.value.datum());
-  std::string text = "(" + HeadOf(expr);
-  for (const ExprPtr& argument : expr.arguments) text += " " + Outline(*argument, schema);
-  return text + ")";
 }
 
 std::string Repeat(std::string_view part, size_t count) {

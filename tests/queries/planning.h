@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "queries/planner.h"
+#include "tests/queries/outline.h"
 
 namespace weir {
 
@@ -26,6 +27,7 @@ class Planning : public StreamNames {
   // Applies CREATE FUNCTION, given what follows those words.
   void Define(std::string_view function);
   // Branches as "stream: outputs | filter", joined by "; ", with calls written as (name a b).
+  // An operation stands in place of a stream as "Operator(settings)[its branches]".
   std::string Branches(std::string_view select);
   // The filter that a condition on the stream s becomes.
   std::string Filter(std::string_view condition);
@@ -42,8 +44,6 @@ class Planning : public StreamNames {
   Planner planner_;
   std::map<std::string, StreamDefinition, std::less<>> streams_;
 };
-
-std::string Outline(const Expr& expr, const Schema& schema);
 
 // `count` copies of `part`, in which each # is the copy's number.
 std::string Repeat(std::string_view part, size_t count);

@@ -1,0 +1,102 @@
+#include "queries/bind/stateful/clocks.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace weir {
+namespace {
+
+using enum Clock::Kind;
+
+bool IsTimestamp(Type type) {
+  return type.id == TypeId::kTimestamp || type.id == TypeId::kTimestampTz;
+}
+
+bool BranchChanges(const Branch& branch) {
+  if (branch.operation) return branch.operation->changes;
+  return branch.stream != nullptr && branch.stream->traits.changes;
+}
+
+bool SameClock(const ClockPtr& a, const ClockPtr& b);
+
+bool SameWindowAndInputs(const Clock& a, const Clock& b) {
+  return a.window.has_value() == b.window.has_value() &&
+         std::ranges::equal(a.inputs, b.inputs, SameClock) &&
+         (!a.window || a.window->ToString() == b.window->ToString());
+}
+
+bool SameClock(const ClockPtr& a, const ClockPtr& b) {
+  return a == b || (a->kind == b->kind && a->stream == b->stream && SameWindowAndInputs(*a, *b));
+}
+
+// Past this many, equal clocks are no longer sought out. That costs only a longer list.
+constexpr size_t kMostCompared = 16;
+
+void AddDistinct(const ClockPtr& clock, std::vector<ClockPtr>& clocks) {
+  const std::span compared = std::span(clocks).first(std::min(clocks.size(), kMostCompared));
+  if (std::ranges::none_of(compared,
+                           [&](const ClockPtr& other) { return SameClock(clock, other); })) {
+    clocks.push_back(clock);
+  }
+}
+
+}  // namespace
+
+bool Changes(std::span<const Branch> branches) {
+  return std::ranges::any_of(branches, BranchChanges);
+}
+
+const Expr& WithoutTimeCasts(const Expr& time) {
+  // A UNION drops a modifier with a COALESCE of one argument.
+  const bool keeps_values = time.arguments.size() == 1 && IsTimestamp(time.type) &&
+                            time.type.modifier == Type::kNoModifier &&
+                            (time.kind == Expr::Kind::kCoalesce || time.IsCallOf("::"));
+  if (!keeps_values) return time;
+  const Expr& source = *time.arguments.front();
+  return IsTimestamp(source.type) || source.type.id == TypeId::kDate ? WithoutTimeCasts(source)
+                                                                     : time;
+}
+
+ClockPtr ClockIn(const Branch& branch, const Expr& time) {
+  const Expr& column = WithoutTimeCasts(time);
+  if (column.kind != Expr::Kind::kColumn || !branch.has_input()) return nullptr;
+  const std::vector<ClockPtr>& clocks =
+      branch.operation ? branch.operation->clocks : branch.stream->traits.clocks;
+  return clocks.empty() ? nullptr : clocks[column.index];
+}
+
+ClockPtr ClockOfOutput(std::span<const Branch> branches, uint32_t output) {
+  if (branches.size() == 1) return ClockIn(branches.front(), *branches.front().outputs[output]);
+  std::vector<ClockPtr> clocks;
+  for (const Branch& branch : branches) {
+    const ClockPtr clock = ClockIn(branch, *branch.outputs[output]);
+    if (!clock) return nullptr;
+    AddDistinct(clock, clocks);
+  }
+  if (clocks.size() == 1) return clocks.front();
+  return std::make_shared<Clock>(Clock{.kind = kLeast, .inputs = std::move(clocks)});
+}
+
+std::vector<ClockPtr> ClocksOf(std::span<const Branch> branches) {
+  std::vector<ClockPtr> clocks;
+  const size_t outputs = branches.front().outputs.size();
+  for (uint32_t i = 0; i < outputs; ++i) {
+    if (ClockPtr clock = ClockOfOutput(branches, i)) {
+      clocks.resize(outputs);
+      clocks[i] = std::move(clock);
+    }
+  }
+  return clocks;
+}
+
+bool IsOfBound(const ClockPtr& clock) {
+  if (!clock) return false;
+  if (clock->kind == kLeast) return std::ranges::all_of(clock->inputs, IsOfBound);
+  return clock->kind == kWindowStart || clock->kind == kWindowEnd || clock->kind == kPast;
+}
+
+bool AreOfSameWindows(const ClockPtr& a, const ClockPtr& b) {
+  return a && b && a->window && SameWindowAndInputs(*a, *b);
+}
+
+}  // namespace weir

@@ -1,0 +1,34 @@
+// Reads a SELECT from PostgreSQL's parse tree.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "queries/parse/expression_reader.h"
+
+namespace weir {
+
+class SelectReader : public ExpressionReader {
+ public:
+  using ExpressionReader::ExpressionReader;
+
+  syntax::Select ReadSelect(const Node& node) final;
+
+ private:
+  syntax::UnionAll ReadUnion(const Node& node);
+  syntax::SimpleSelect ReadSimpleSelect(const Node& node);
+  void ReadOrderAndLimit(const Node& node, syntax::Select& select);
+  syntax::GroupItem ReadGroupItem(const Node& wrapped);
+  syntax::GroupItem ReadGroupItems(syntax::GroupItem::Kind kind, const Node* list,
+                                   TokenIndex token);
+
+  syntax::Table ReadFromItem(const Node& node);
+  // The name, the subquery or the call that is the first argument of a function in FROM.
+  syntax::Table ToTable(syntax::Expr expr) const;
+  syntax::Table ReadWithItem(const Node& node);
+  std::unique_ptr<syntax::Select> ReadNested(const Node& wrapped);
+  std::vector<std::string> ReadNames(const Node* list) const;
+};
+
+}  // namespace weir
