@@ -69,7 +69,8 @@ enum class Ranking : uint8_t { kRowNumber, kRank, kDenseRank };
 // The rows of each key whose rank is over `offset` and at most `offset` + `limit`. Ties of
 // kRowNumber break on the remaining columns. Output: the input, then the rank as a bigint if
 // `numbered`. It changes, unless it has a `time`, which is one of the keys: a key's rows are then
-// emitted once, in order, when the watermark is past that time.
+// emitted once, in order, when the watermark is past that time, or for NULL at the end of the
+// input.
 struct TopRows {
   std::vector<SortKey> order;
   Ranking ranking = Ranking::kRowNumber;

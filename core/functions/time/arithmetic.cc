@@ -8,6 +8,7 @@
 #include "core/functions/type_lists.h"
 #include "core/types/interval.h"
 #include "core/types/time/calendar.h"
+#include "core/types/time/shift.h"
 
 namespace weir {
 namespace {
@@ -41,20 +42,9 @@ RowResult<int32_t> DaysBetween(Date a, Date b) {
   return a.days - b.days;
 }
 
-// Months go first, and stop at the end of a month that is too short.
 template <AnyTimestamp T, int64_t kSign>
 RowResult<T> Shift(T time, Interval by) {
-  if (!IsFinite(time)) return time;
-  __int128 micros = time.micros;
-  if (by.months != 0) {
-    CivilDate date = CivilDateOf(DayOf(time.micros));
-    const int64_t months = (date.year * 12) + date.month - 1 + (kSign * by.months);
-    date.year = FloorDivide(months, 12);
-    date.month = FloorModulo(months, 12) + 1;
-    date.day = std::min(date.day, DaysInMonth(date.year, date.month));
-    micros = (__int128{DaysOf(date)} * kMicrosPerDay) + TimeOfDay(time.micros);
-  }
-  return FromMicros<T>(micros + (kSign * ((__int128{by.days} * kMicrosPerDay) + by.micros)));
+  return IsFinite(time) ? FromMicros<T>(ShiftMicros(time.micros, by, kSign)) : time;
 }
 
 template <int64_t kSign>

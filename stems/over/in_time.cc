@@ -1,0 +1,172 @@
+// OVER in order of event time. Rows wait in one queue until the watermark is past them, and then go
+// to their partitions, which keep only what their frames can still reach.
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "stems/held/keyed_states.h"
+#include "stems/held/time_queue.h"
+#include "stems/over/modes.h"
+#include "stems/over/over_pass.h"
+#include "stems/over/sorting.h"
+
+namespace weir {
+namespace {
+
+class InTimeStem final : public Stem {
+ public:
+  explicit InTimeStem(const OverPlan& plan)
+      : plan_(plan), partitions_(plan.key_types()), aggregates_(plan) {}
+
+  void Insert(const Changes& changes) override {
+    const Vector& times = changes.rows.columns[*plan_.spec.time];
+    const int64_t of_null = plan_.spec.order.front().nulls_first ? kBeginningOfTime : kAtEnd;
+    for (uint32_t row = 0; row < changes.rows.size; ++row) {
+      const std::optional<int64_t> time = TimeAt(times, row);
+      waiting_.Push(time ? std::min(*time, kAtEnd - 1) : of_null, changes.owners[row], changes.rows,
+                    row);
+    }
+  }
+
+  void Advance(const StepTime& time, Emit emit) override {
+    OverPass pass(plan_, aggregates_, emit);
+    const int64_t frontier = time.frontier();
+    waiting_.Seal();
+    // A batch at a time, so that partitions stay small when the watermark leaps.
+    while (waiting_.due() < frontier) {
+      for (size_t rows = 0; rows < kBatchRows && waiting_.due() < frontier;) rows += Release(pass);
+      const int64_t horizon = std::min(waiting_.due(), frontier);
+      partitions_.TakeTouched([&](GroupId group) { Drain(group, horizon, pass); });
+    }
+    while (const auto group = partitions_.timers().Fire(frontier)) Drain(*group, frontier, pass);
+    partitions_.Shrink();
+    pass.Flush();
+  }
+
+  int64_t due() const override {
+    const int64_t first = waiting_.due();
+    return std::min(first == kEndOfTime ? first : first + 1, partitions_.due());
+  }
+
+  void Forget(std::span<const IntakeId> intakes) override {
+    waiting_.Forget(intakes);
+    partitions_.Forget(intakes, [&](GroupId group) { aggregates_.Free(partitions_[group]); });
+    aggregates_.Sweep();
+  }
+
+  size_t bytes() const override {
+    return waiting_.bytes() + partitions_.bytes() + aggregates_.bytes();
+  }
+
+  void Measure(std::span<size_t> bytes_by_intake) const override {
+    waiting_.Measure(bytes_by_intake);
+    partitions_.Measure(bytes_by_intake);
+    partitions_.ForEach([&](GroupId group) {
+      partitions_[group].ForEachState([&](StateId state) {
+        bytes_by_intake[partitions_.intake(group)] += aggregates_.BytesOf(state);
+      });
+    });
+  }
+
+  void Save(ByteWriter& out) const override {
+    waiting_.Save(out);
+    partitions_.Save(out, [&](const Partition& partition) { SavePartition(partition, out); });
+  }
+
+  void Load(ByteReader& in) override {
+    waiting_.Load(in);
+    partitions_.Load(in, [&](IntakeId, Partition& partition) { LoadPartition(partition, in); });
+  }
+
+ private:
+  // Moves the first waiting row to its partition, or all rows of its time if there are further sort
+  // keys. Returns how many.
+  size_t Release(OverPass& pass) {
+    const int64_t time = waiting_.due();
+    const auto append = [&](IntakeId owner, std::string_view row) {
+      const GroupId group = partitions_.FindOrAdd(owner, plan_.KeyOf(row));
+      partitions_.Touch(group);
+      partitions_.Update(group, [&](Partition& partition) { pass.Append(partition, row, time); });
+    };
+    if (plan_.spec.order.size() == 1) {
+      const TimeQueue::Item item = waiting_.front();
+      append(item.owner, item.row);
+      waiting_.Pop();
+      return 1;
+    }
+    thread_local RowLog<IntakeId> rows;
+    thread_local std::vector<SortedRow> order;
+    rows.Clear();
+    for (; waiting_.due() == time; waiting_.Pop())
+      rows.Append(waiting_.front().row, waiting_.front().owner);
+    SortRows(rows, plan_.order, false, order);
+    for (const SortedRow& row : order) append(rows.note(row.number), rows.row(row.number));
+    return order.size();
+  }
+
+  // Emits what it can, and then waits for what the partition needs next or frees it.
+  void Drain(GroupId group, int64_t horizon, OverPass& pass) {
+    std::optional<int64_t> due;
+    partitions_.Update(group, [&](Partition& partition) {
+      due = pass.Drain(partition, partitions_.intake(group), horizon);
+    });
+    const Partition& partition = partitions_[group];
+    if (!due && plan_.lifetime) {
+      const auto& rows = partition.rows;
+      due = rows.empty() ? horizon : DueAt(rows.note(rows.limit() - 1).time + *plan_.lifetime + 1);
+      if (*due <= horizon) {
+        aggregates_.Free(partition);
+        partitions_.Erase(group);
+        return;
+      }
+    }
+    if (due) partitions_.timers().WakeBy(group, *due);
+  }
+
+  void SavePartition(const Partition& partition, ByteWriter& out) const {
+    partition.rows.Save(out);
+    for (int64_t row = partition.rows.first(); row < partition.rows.limit(); ++row) {
+      aggregates_.Save(partition.rows.note(row).state, out);
+    }
+    out.Write(partition.next);
+    for (const Cursor& cursor : partition.cursors) {
+      for (const int64_t row : {cursor.start, cursor.end, cursor.filled, cursor.split})
+        out.Write(row);
+      aggregates_.Save(cursor.back, out);
+    }
+    for (const std::string& pinned : partition.pinned) out.WriteBytes(pinned);
+  }
+
+  void LoadPartition(Partition& partition, ByteReader& in) {
+    partition.rows.Load(in);
+    for (int64_t row = partition.rows.first(); row < partition.rows.limit(); ++row) {
+      partition.rows.note(row).state = aggregates_.Load(in);
+    }
+    partition.next = in.Read<Partition::Position>();
+    partition.cursors.resize(plan_.frames.size());
+    for (Cursor& cursor : partition.cursors) {
+      for (int64_t* row : {&cursor.start, &cursor.end, &cursor.filled, &cursor.split})
+        *row = in.Read<int64_t>();
+      cursor.back = aggregates_.Load(in);
+    }
+    if (plan_.pins) partition.pinned.resize(plan_.spec.calls.size());
+    for (std::string& pinned : partition.pinned) {
+      pinned = in.ReadBytes();
+      partition.pinned_bytes += pinned.size();
+    }
+  }
+
+  const OverPlan& plan_;
+  TimeQueue waiting_;
+  KeyedStates<Partition> partitions_;
+  FrameAggregates aggregates_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stem> MakeInTimeStem(const OverPlan& plan) {
+  return std::make_unique<InTimeStem>(plan);
+}
+
+}  // namespace weir
