@@ -64,7 +64,7 @@ std::optional<int64_t> ReadIsoOffset(Text zone) {
   if (zone.empty() || zone == "Z" || zone == "+00" || zone == " UTC") return 0;
   if (zone.size() != 6 || (zone[0] != '+' && zone[0] != '-')) return std::nullopt;
   const Digits8 digits(zone.data() - 2, "???00:00");
-  const Clock offset{digits.Pair(3), digits.Pair(6)};
+  const ClockFace offset{digits.Pair(3), digits.Pair(6)};
   if (!digits.valid() || offset.hour > kMaxOffsetHours || offset.minute >= 60) return std::nullopt;
   return zone[0] == '+' ? offset.total() : -offset.total();
 }
@@ -74,7 +74,7 @@ std::optional<T> ReadIsoTimestamp(Text text) {
   if (text.size() < kDateAndTimeBytes) return std::nullopt;
   const std::optional<int64_t> days = ReadIsoDays(text.data());
   const Digits8 time(text.data() + kDateBytes + 1, "00:00:00");
-  Clock clock{time.Pair(0), time.Pair(3), time.Pair(6)};
+  ClockFace clock{time.Pair(0), time.Pair(3), time.Pair(6)};
   if (!days || !time.valid() || (text[kDateBytes] != 'T' && text[kDateBytes] != ' ') ||
       clock.hour >= 24 || clock.minute >= 60 || clock.second >= 60) {
     return std::nullopt;

@@ -163,7 +163,7 @@ class TermReader {
   }
 
   RowState ReadClock(int64_t first, int sign) {
-    Clock clock{.hour = first, .minute = in_.TakeNumber().value};
+    ClockFace clock{.hour = first, .minute = in_.TakeNumber().value};
     if (in_.Take(':')) {
       clock.second = in_.TakeNumber().value;
     } else if (in_.Peek() == '.') {
@@ -225,7 +225,7 @@ void AppendText(Interval interval, std::string& out) {
   append_part(interval.days, "day");
   if (interval.micros == 0 && out.size() > start) return;
 
-  const Clock clock = Clock::Of(interval.micros);
+  const ClockFace clock = ClockFace::Of(interval.micros);
   begin_part(interval.micros);
   fmt::format_to(to, "{:02}:{:02}:{:02}", std::abs(clock.hour), std::abs(clock.minute),
                  std::abs(clock.second));

@@ -30,7 +30,7 @@ RowResult<int64_t> Scanner::TakeOffset() {
   if (!AtSign() || !AtDigit(1)) return RowState::kInvalidDatetime;
   const int sign = TakeSign();
   const Number first = TakeNumber();
-  Clock offset{.hour = first.value};
+  ClockFace offset{.hour = first.value};
   if (Take(':')) {
     offset.minute = TakeNumber().value;
     if (Take(':')) offset.second = TakeNumber().value;

@@ -23,7 +23,7 @@ RowResult<T> MakeIn(Zone zone, CivilDate date, int32_t hour, int32_t minute, dou
   const RowResult<int64_t> micros = MicrosOfSeconds(seconds);
   if (date.year == 0 || !micros || *micros > kMicrosPerMinute) return RowState::kDatetimeOverflow;
   if (date.year < 0) ++date.year;
-  const Clock clock{hour, minute, *micros / kMicrosPerSecond, *micros % kMicrosPerSecond};
+  const ClockFace clock{hour, minute, *micros / kMicrosPerSecond, *micros % kMicrosPerSecond};
   return Resolve<T>(WrittenTime::Of(date, clock, zone));
 }
 

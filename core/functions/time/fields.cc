@@ -27,7 +27,7 @@ Result Whole(int64_t value) {
 
 // For a unit up to an hour.
 template <typename Result>
-Result ClockField(TimeUnit unit, const Clock& clock) {
+Result ClockField(TimeUnit unit, const ClockFace& clock) {
   if (unit == kHour) return Whole<Result>(clock.hour);
   if (unit == kMinute) return Whole<Result>(clock.minute);
   const int64_t micros = (clock.second * kMicrosPerSecond) + clock.micros;
@@ -112,7 +112,7 @@ RowResult<Result> TimestampField(Text name, T time) {
   const std::optional<TimeUnit> unit = FindUnit(name);
   if (!unit) return RowState::kUnknownUnit;
   if (!IsFinite(time)) return FieldOfInfinity<Result>(*unit, time.micros > 0);
-  if (*unit <= kHour) return ClockField<Result>(*unit, Clock::Of(TimeOfDay(time.micros)));
+  if (*unit <= kHour) return ClockField<Result>(*unit, ClockFace::Of(TimeOfDay(time.micros)));
   if (unit == kZoneOffset && std::is_same_v<T, TimestampTz>) return Result{};
   if (unit == kJulian) return JulianDate<Result>(time.micros);
   if (unit != kEpoch) return Whole<Result>(DateField(*unit, DayOf(time.micros)));
@@ -156,7 +156,7 @@ RowResult<Result> IntervalField(Text name, Interval interval) {
   const std::optional<TimeUnit> unit = FindUnit(name);
   if (unit == kEpoch) return SecondsIn<Result>(interval);
   if (!unit || unit == kWeek || *unit > kMillennium) return RowState::kUnknownUnit;
-  if (*unit <= kHour) return ClockField<Result>(*unit, Clock::Of(interval.micros));
+  if (*unit <= kHour) return ClockField<Result>(*unit, ClockFace::Of(interval.micros));
   if (unit == kDay) return Whole<Result>(interval.days);
   if (unit == kMonth) return Whole<Result>(interval.months % 12);
   if (unit == kQuarter) return Whole<Result>((interval.months % 12 / 3) + 1);

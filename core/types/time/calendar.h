@@ -101,8 +101,8 @@ constexpr int64_t OrdinalSpan(int64_t year, int64_t years) {
 constexpr int64_t WidenYear(int64_t year) { return year + (year < 70 ? 2000 : 1900); }
 
 // A length of time as a clock shows it. Every part has the sign of the whole.
-struct Clock {
-  static constexpr Clock Of(int64_t micros) {
+struct ClockFace {
+  static constexpr ClockFace Of(int64_t micros) {
     return {micros / kMicrosPerHour, micros / kMicrosPerMinute % 60, micros / kMicrosPerSecond % 60,
             micros % kMicrosPerSecond};
   }

@@ -82,7 +82,7 @@ class FreeFormReader {
     if (date.year == 0) return RowState::kDatetimeOverflow;
     if (before_christ) date.year = 1 - date.year;
 
-    Clock clock = clock_.value_or(Clock{});
+    ClockFace clock = clock_.value_or(ClockFace{});
     if (meridiem_) {
       if (clock.hour > 12) return RowState::kDatetimeOverflow;
       clock.hour = HourOfDay(clock.hour, meridiem_ == 1);
@@ -153,7 +153,7 @@ class FreeFormReader {
   }
 
   RowState ReadClock(int64_t hour) {
-    Clock clock{.hour = hour};
+    ClockFace clock{.hour = hour};
     if (!in_.Take(':') || !in_.AtDigit()) return RowState::kInvalidDatetime;
     clock.minute = in_.TakeNumber().value;
     if (in_.Take(':')) {
@@ -168,7 +168,7 @@ class FreeFormReader {
   RowState ReadPackedClock(Scanner::Number number) {
     if (number.digits != 4 && number.digits != 6) return RowState::kInvalidDatetime;
     const int64_t packed = number.digits == 4 ? number.value * 100 : number.value;
-    Clock clock{packed / 10'000, packed / 100 % 100, packed % 100};
+    ClockFace clock{packed / 10'000, packed / 100 % 100, packed % 100};
     if (number.digits == 6 && in_.Take('.')) clock.micros = in_.TakeMicros();
     return SetOnce(clock_, clock);
   }
@@ -206,7 +206,7 @@ class FreeFormReader {
   std::optional<int64_t> weekday_;
   std::optional<int64_t> meridiem_;
   std::optional<int64_t> era_;
-  std::optional<Clock> clock_;
+  std::optional<ClockFace> clock_;
   std::optional<Zone> zone_;
 };
 

@@ -222,8 +222,8 @@ class PatternReader {
     return CivilDate{date.year, date.month == 0 ? 1 : date.month, date.day == 0 ? 1 : date.day};
   }
 
-  RowResult<Clock> AssembleClock() const {
-    Clock clock = Clock::Of(Get(kSecondOfDay) * kMicrosPerSecond);
+  RowResult<ClockFace> AssembleClock() const {
+    ClockFace clock = ClockFace::Of(Get(kSecondOfDay) * kMicrosPerSecond);
     if (Has(kHour) && Has(kHour12) && Get(kHour) != Get(kHour12)) return kMismatch;
     if (Has(kHour) || Has(kHour12)) clock.hour = Get(Has(kHour) ? kHour : kHour12);
     if (Has(kMinute)) clock.minute = Get(kMinute);
@@ -247,10 +247,10 @@ class PatternReader {
       return WrittenTime{DayOf(time->micros), TimeOfDay(time->micros)};
     }
     const RowResult<CivilDate> date = AssembleDate();
-    const RowResult<Clock> clock = AssembleClock();
+    const RowResult<ClockFace> clock = AssembleClock();
     if (!date || !clock) return std::max(date.state(), clock.state());
     if (Has(kOffsetHour) || Has(kOffsetMinute)) {
-      const Clock offset{Get(kOffsetHour), Get(kOffsetMinute)};
+      const ClockFace offset{Get(kOffsetHour), Get(kOffsetMinute)};
       if (offset.hour > kMaxOffsetHours || !offset.IsTimeOfDay())
         return RowState::kDatetimeOverflow;
       zone_ = Zone::East(negative_ ? -offset.total() : offset.total());

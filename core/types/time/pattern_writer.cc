@@ -176,7 +176,7 @@ struct PatternWriter {
   }
 
   CivilDate date;
-  Clock clock;
+  ClockFace clock;
   std::optional<int64_t> days;
   bool has_zone;
   std::string& out;
@@ -186,13 +186,14 @@ struct PatternWriter {
 
 void AppendByPattern(const TimePattern& pattern, Timestamp time, bool has_zone, std::string& out) {
   const int64_t days = DayOf(time.micros);
-  PatternWriter{CivilDateOf(days), Clock::Of(TimeOfDay(time.micros)), days, has_zone, out}.Write(
-      pattern);
+  PatternWriter{CivilDateOf(days), ClockFace::Of(TimeOfDay(time.micros)), days, has_zone, out}
+      .Write(pattern);
 }
 
 RowState AppendByPattern(const TimePattern& pattern, Interval interval, std::string& out) {
   const CivilDate parts{interval.months / 12, interval.months % 12, interval.days};
-  return PatternWriter{parts, Clock::Of(interval.micros), std::nullopt, false, out}.Write(pattern);
+  return PatternWriter{parts, ClockFace::Of(interval.micros), std::nullopt, false, out}.Write(
+      pattern);
 }
 
 }  // namespace weir

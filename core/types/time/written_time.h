@@ -9,7 +9,7 @@ namespace weir {
 
 struct WrittenTime {
   // Checks that the date and the time of day exist.
-  static RowResult<WrittenTime> Of(const CivilDate& date, const Clock& clock, Zone zone = {}) {
+  static RowResult<WrittenTime> Of(const CivilDate& date, const ClockFace& clock, Zone zone = {}) {
     if (date.year != static_cast<int32_t>(date.year) || !IsValid(date) || !clock.IsTimeOfDay()) {
       return RowState::kDatetimeOverflow;
     }

@@ -86,7 +86,7 @@ RowResult<Zone> ParsePosixOffset(Text text) {
   Scanner in(text);
   in.TakeLetters();
   const int sign = in.TakeSign();
-  Clock west;
+  ClockFace west;
   for (int64_t* part : {&west.hour, &west.minute, &west.second}) {
     if (!in.AtDigit()) return RowState::kUnknownZone;
     *part = in.TakeNumber().value;
@@ -127,7 +127,7 @@ int64_t Zone::RuleOffsetAt(int64_t instant) const {
 int64_t Zone::RuleOffsetOfLocal(int64_t local) const {
   const int64_t seconds = FloorDivide(local, kMicrosPerSecond);
   const CivilDate date = CivilDateOf(DayOf(local));
-  const Clock clock = Clock::Of(TimeOfDay(local));
+  const ClockFace clock = ClockFace::Of(TimeOfDay(local));
   const absl::TimeZone::TimeInfo info = rules_->zone.At(
       absl::CivilSecond(date.year, date.month, date.day, clock.hour, clock.minute, clock.second));
   const absl::Time instant = info.kind == absl::TimeZone::TimeInfo::REPEATED ? info.post : info.pre;

@@ -8,6 +8,7 @@
 
 #include "stems/specs.h"
 #include "tests/stems/aggregates/text_rows.h"
+#include "tests/stems/twins.h"
 #include "tests/support/random_values.h"
 
 namespace weir::testing {
@@ -17,78 +18,6 @@ using enum TypeId;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAreArray;
-using Lines = std::vector<std::string>;
-
-struct Row {
-  IntakeId intake = 0;
-  Cells cells;
-  int8_t diff = 1;
-};
-
-// Writes a change as "+ member:cell,cell".
-auto AppendTo(Lines& lines) {
-  return [&lines](const Changes& changes) {
-    for (uint32_t row = 0; row < changes.rows.size; ++row) {
-      Lines cells;
-      for (const Vector& column : changes.rows.columns) cells.push_back(CellText(column, row));
-      lines.push_back(fmt::format("{} {}:{}", changes.diff(row) > 0 ? '+' : '-',
-                                  changes.owners[row], fmt::join(cells, ",")));
-    }
-  };
-}
-
-// A SteM, and a twin that is restored from its own snapshot before every step and must emit the
-// same.
-class Twins {
- public:
-  Twins(const Operator& op, std::vector<Type> types)
-      : operator_(op), types_(std::move(types)), stems_{op.MakeStem(), op.MakeStem()} {}
-
-  Lines Step(const std::vector<Row>& rows, StepTime time = {}) {
-    std::string saved;
-    ByteWriter out(saved);
-    stems_[1]->Save(out);
-    stems_[1] = operator_.MakeStem();
-    ByteReader in(saved);
-    stems_[1]->Load(in);
-
-    std::array<Lines, 2> emitted;
-    for (const int i : {0, 1}) {
-      Insert(*stems_[i], std::span(rows).first(rows.size() / 3));
-      Insert(*stems_[i], std::span(rows).subspan(rows.size() / 3));
-      if (!rows.empty() || stems_[i]->due() <= time.frontier()) {
-        stems_[i]->Advance(time, AppendTo(emitted[i]));
-      }
-    }
-    EXPECT_EQ(emitted[0], emitted[1]);
-    return emitted[0];
-  }
-  void Start(IntakeId intake) {
-    for (const auto& stem : stems_) stem->Start(intake);
-  }
-  void Forget(IntakeId intake) {
-    for (const auto& stem : stems_) stem->Forget({&intake, 1});
-  }
-  const Stem* operator->() const { return stems_[0].get(); }
-
- private:
-  void Insert(Stem& stem, std::span<const Row> rows) const {
-    std::vector<Cells> cells;
-    std::vector<IntakeId> intakes;
-    std::vector<int8_t> diffs;
-    for (const Row& row : rows) {
-      cells.push_back(row.cells);
-      intakes.push_back(row.intake);
-      diffs.push_back(row.diff);
-    }
-    Arena arena;
-    if (!rows.empty()) stem.Insert({BatchOf(types_, cells, arena), intakes, diffs});
-  }
-
-  const Operator& operator_;
-  std::vector<Type> types_;
-  std::array<std::unique_ptr<Stem>, 2> stems_;
-};
 
 TEST(RunningGroupsTest, WithNoKeyThereIsAlwaysOneRow) {
   const std::vector<Type> types = {kInt32};
