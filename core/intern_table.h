@@ -35,11 +35,14 @@ class InternTable {
     return *id;
   }
 
-  void Release(uint32_t id) {
-    if (--entries_[id]->uses > 0) return;
+  void Retain(uint32_t id) { ++entries_[id]->uses; }
+  // Returns whether that was the last use.
+  bool Release(uint32_t id) {
+    if (--entries_[id]->uses > 0) return false;
     ids_.erase(entries_[id]->key);
     entries_[id].reset();
     free_ids_.push_back(id);
+    return true;
   }
 
   std::optional<uint32_t> Find(std::string_view key) const {
@@ -57,6 +60,7 @@ class InternTable {
   T& operator[](uint32_t id) { return entries_[id]->thing; }
   const T& operator[](uint32_t id) const { return entries_[id]->thing; }
 
+  bool contains(uint32_t id) const { return id < entries_.size() && entries_[id]; }
   uint32_t uses(uint32_t id) const { return entries_[id]->uses; }
   size_t size() const { return ids_.size(); }
   // Above every number in use.

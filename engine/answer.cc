@@ -2,23 +2,9 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/expressions/evaluate.h"
+#include "queries/shared/constant_rows.h"
 
 namespace weir {
-namespace {
-
-// The result outlives `expr`.
-Datum ValueOf(const Expr& expr, Arena& arena) {
-  const Vector value = Evaluate(expr, {.size = 1}, arena);
-  if (IsError(value.state(0))) {
-    const RowErrorText error = Describe(value.state(0));
-    throw Error(error.code, std::string(error.message)).At(Place());
-  }
-  return value.GetDatum(0).CopyTo(arena);
-}
-
-}  // namespace
 
 Answer Answer::OfPlan(const std::vector<std::string>& lines) {
   Answer answer("explain", {"QUERY PLAN"});
@@ -29,21 +15,9 @@ Answer Answer::OfPlan(const std::vector<std::string>& lines) {
 }
 
 std::optional<Answer> Answer::OfConstantRows(const std::string& query, const SelectPlan& select) {
-  if (std::ranges::all_of(select.branches, &Branch::stream)) return std::nullopt;
+  if (std::ranges::all_of(select.branches, &Branch::has_input)) return std::nullopt;
   Answer answer(query, select.column_names);
-  for (const ExprPtr& output : select.branches.front().outputs) {
-    answer.rows_.columns.push_back(
-        Vector::Allocate(output->type, select.branches.size(), answer.arena_));
-  }
-  for (const Branch& branch : select.branches) {
-    if (branch.stream != nullptr) continue;
-    const Datum wanted = ValueOf(*branch.filter, answer.arena_);
-    if (wanted.is_null() || !wanted.As<bool>()) continue;
-    for (size_t i = 0; i < branch.outputs.size(); ++i) {
-      answer.rows_.columns[i].Set(answer.rows_.size, ValueOf(*branch.outputs[i], answer.arena_));
-    }
-    ++answer.rows_.size;
-  }
+  answer.rows_ = ConstantRows(select.branches, answer.arena_);
   return answer;
 }
 

@@ -1,142 +1,240 @@
 #include "engine/engine.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <fmt/core.h>
 
 #include <chrono>
 #include <ctime>
 #include <utility>
 
+#include "core/printable.h"
+#include "engine/snapshot.h"
+#include "engine/state_limit.h"
+
 namespace weir {
 
-// A step that takes one chunk through the queries of its stream.
-class Engine::ChunkStep : public Step {
+class Engine::FeedSequencer : public Sequencer {
  public:
-  ChunkStep(Engine& engine, const Stream& stream, Arrival input)
-      : engine_(engine), stream_(stream), input_(std::move(input)) {
-    const std::scoped_lock lock(engine.status_mutex_);
-    const Report& so_far = engine.status_.report;
-    output_.reject_examples_wanted = Tally::kMaxExamples - so_far.rejects.examples.size();
-    output_.error_examples_wanted = Tally::kMaxExamples - so_far.query_errors.examples.size();
-    if (engine.spare_buffers_.empty()) return;
-    output_.encoded = std::move(engine.spare_buffers_.back());
-    engine.spare_buffers_.pop_back();
-  }
+  explicit FeedSequencer(Engine& engine) : engine_(engine) {}
 
-  ~ChunkStep() override {
-    output_.encoded.clear();
-    const std::scoped_lock lock(engine_.status_mutex_);
-    engine_.spare_buffers_.push_back(std::move(output_.encoded));
+  std::unique_ptr<Step> Admit(absl::FunctionRef<void()> drain) override {
+    if (engine_.stopped_) return nullptr;
+    if (engine_.IsOverBudget()) {
+      drain();
+      engine_.FailLargestQueries();
+    }
+    std::optional<Arrival> arrival = engine_.feeds_.Poll();
+    if (!arrival) return nullptr;
+    const std::optional<double> progress = engine_.feeds_.progress();
+    {
+      const std::scoped_lock lock(engine_.status_mutex_);
+      engine_.status_.progress = progress;
+    }
+    return engine_.Admit(std::move(*arrival), drain);
   }
-
-  void Run(size_t worker, absl::FunctionRef<void()> commit_early) override {
-    engine_.workers_[worker].Process(stream_, *input_.chunk, input_.clock, output_, commit_early);
-    input_.chunk.reset();
-  }
-
-  void Commit() override { engine_.Commit(output_); }
+  bool ended() const override { return engine_.stopped_ || engine_.feeds_.ended(); }
 
  private:
   Engine& engine_;
-  const Stream& stream_;
-  Arrival input_;
-  StepOutput output_;
+};
+
+class Engine::ListSequencer : public Sequencer {
+ public:
+  ListSequencer(Engine& engine, std::span<const Arrival> arrivals)
+      : engine_(engine), rest_(arrivals) {}
+
+  std::unique_ptr<Step> Admit(absl::FunctionRef<void()> drain) override {
+    if (rest_.empty()) return nullptr;
+    return engine_.Admit(std::exchange(rest_, rest_.subspan(1)).front(), drain);
+  }
+  bool ended() const override { return rest_.empty(); }
+
+ private:
+  Engine& engine_;
+  std::span<const Arrival> rest_;
 };
 
 Engine::Engine(Settings settings)
     : settings_(std::move(settings)),
-      catalog_(settings_.merge_limit),
-      feeds_(settings_, watermarks_),
-      sources_(settings_, catalog_, feeds_, stopped_),
-      statements_(catalog_, sources_, feeds_,
-                  [this](const Stream& stream) {
-                    for (Worker& worker : workers_) worker.Forget(stream);
-                  }),
-      pool_(settings_.threads) {}
+      pool_(settings_.threads),
+      flow_(settings_, pool_.seats(), [this](Stream& stream) { Maintain(stream); }),
+      feeds_(settings_, flow_.watermarks()),
+      sources_(settings_, flow_.catalog(), feeds_, stopped_),
+      statements_(flow_, sources_, feeds_),
+      memory_budget_(settings_.memory_bytes) {}
 
 void Engine::Execute(Script& script, absl::FunctionRef<void(std::optional<Answer>)> after_each) {
-  pool_.BetweenSteps([&] {
-    const absl::Cleanup publish = [this] {
-      const std::scoped_lock lock(status_mutex_);
-      status_.queries = catalog_.query_count();
-    };
+  const auto execute = [&](CatalogChange* change) {
     while (!stopped_) {
       const std::optional<std::string_view> statement = script.Next();
       if (!statement) break;
       try {
-        after_each(statements_.Execute(*statement));
+        after_each(statements_.Execute(*statement, change));
       } catch (const Error&) {
         if (!stopped_) throw;  // A stop may have left inference with too few columns.
       }
     }
-  });
+  };
+  pool_.BetweenSteps([&] { ChangeCatalog(execute); });
+}
+
+void Engine::ChangeCatalog(absl::FunctionRef<void(CatalogChange*)> make) {
+  std::optional<CatalogChange> change;
+  if (settings_.journal != nullptr)
+    change = {.epoch = flow_.catalog().graph().epoch(), .time = flow_.SaveTime()};
+  const auto conclude = [&] {
+    Settle();
+    if (change) settings_.journal->Record(*change);
+  };
+  try {
+    make(change ? &*change : nullptr);
+  } catch (...) {
+    conclude();
+    throw;
+  }
+  conclude();
+}
+
+void Engine::Settle() {
+  flow_.Settle();
+  Catalog& catalog = flow_.catalog();
+  for (const std::string_view name : catalog.StreamNames()) {
+    const Stream& stream = *catalog.FindStream(name);
+    feeds_.SetPaced(stream, !catalog.graph().clocks().MovedBy(&stream.definition).empty());
+  }
+  feeds_.SetTicking(catalog.graph().stages() > 0);
+  const std::scoped_lock lock(status_mutex_);
+  status_.queries = catalog.query_count();
 }
 
 std::vector<std::string> Engine::OpenInputs() {
   std::vector<std::string> notices;
-  pool_.BetweenSteps([&] { notices = sources_.OpenInputs(); });
+  pool_.BetweenSteps([&] {
+    notices = sources_.OpenInputs();
+    if (std::optional<std::string> notice = statements_.NoticeOfUnboundedState())
+      notices.push_back(std::move(*notice));
+    Settle();
+  });
   return notices;
 }
 
 ResultColumns Engine::Columns() {
   ResultColumns columns;
   pool_.BetweenSteps([&] {
-    columns.many_queries = catalog_.query_count() > 1;
-    for (const std::string_view name : catalog_.StreamNames()) {
-      catalog_.FindStream(name)->plan.shapes().ForEach(
-          [&](const Shape& shape) { columns.lists.push_back(shape.column_names); });
-    }
+    Catalog& catalog = flow_.catalog();
+    columns.many_queries = catalog.query_count() > 1;
+    catalog.ForEachStream([&](const Stream& stream) {
+      columns.live |= stream.is_declared() && feeds_.IsLive(stream);
+      stream.plan.shapes().ForEach([&](const Shape& shape) {
+        if (shape.node == nullptr) columns.lists.push_back(shape.column_names);
+        columns.changes |= shape.traits.changes;
+      });
+    });
   });
   return columns;
 }
 
 void Engine::Run(Printer* printer) {
+  pool_.BetweenSteps([&] { flow_.SetPrinter(printer); });
+  FeedSequencer sequencer(*this);
+  pool_.Run(sequencer);
+  pool_.BetweenSteps([&] { FailLargestQueries(); });
+}
+
+void Engine::Finish() {
+  Arrival last;
+  pool_.BetweenSteps([&] { last = feeds_.Tick(); });
+  last.last = true;
+  Replay({&last, 1});
+}
+
+std::unique_ptr<Step> Engine::Admit(Arrival arrival, absl::FunctionRef<void()> drain) {
+  if (flow_.NeedsUpkeep(arrival)) {
+    drain();
+    flow_.Upkeep(arrival);
+  }
+  if (settings_.journal != nullptr) settings_.journal->Record(arrival);
+  return flow_.MakeStep(std::move(arrival));
+}
+
+std::string Engine::Snapshot() {
+  std::string snapshot;
+  pool_.BetweenSteps([&] { snapshot = SaveSnapshot(flow_); });
+  return snapshot;
+}
+
+void Engine::Restore(std::span<const CatalogChange> changes, std::string_view snapshot,
+                     Printer* printer) {
   pool_.BetweenSteps([&] {
-    printer_ = printer;
-    workers_.clear();
-    while (workers_.size() < settings_.threads) workers_.emplace_back(settings_, printer);
+    for (const CatalogChange& change : changes) {
+      flow_.catalog().graph().SkipTo(change.epoch);
+      flow_.LoadTime(change.time);
+      Redo(change);
+    }
+    LoadSnapshot(snapshot, flow_);
+    flow_.SetPrinter(printer);
   });
-  pool_.Run(*this);
+}
+
+void Engine::Replay(std::span<const Arrival> arrivals) {
+  ListSequencer sequencer(*this, arrivals);
+  pool_.Run(sequencer);
+}
+
+void Engine::Replay(const CatalogChange& change) {
+  pool_.BetweenSteps([&] { Redo(change); });
+}
+
+void Engine::Redo(const CatalogChange& change) {
+  for (const CatalogChange::Statement& statement : change.statements) statements_.Redo(statement);
+  for (const std::string& name : change.failed_queries) statements_.Fail(name, "");
+  Settle();
+}
+
+bool Engine::IsOverBudget() const { return flow_.state_bytes() > StateLimitOf(memory_budget_); }
+
+void Engine::FailLargestQueries() {
+  while (IsOverBudget()) {
+    const std::vector<StateShare> shares = MeasureState(flow_);
+    if (shares.empty()) return;
+    ChangeCatalog([&](CatalogChange* change) {
+      size_t excess = flow_.state_bytes() - StateLimitOf(memory_budget_);
+      for (auto share = shares.begin(); share != shares.end() && excess > 0; ++share) {
+        excess -= std::min(excess, share->bytes);
+        statements_.Fail(share->query->name,
+                         fmt::format("its state of {} MB was the largest when memory ran short",
+                                     WithCommas(share->bytes >> 20)));
+        if (change != nullptr) change->failed_queries.push_back(share->query->name);
+      }
+    });
+  }
 }
 
 Engine::Status Engine::status() const {
-  const std::scoped_lock lock(status_mutex_);
-  return status_;
-}
-
-std::unique_ptr<Step> Engine::Admit(absl::FunctionRef<void()> drain) {
-  if (stopped_) return nullptr;
-  std::optional<Arrival> input = feeds_.Poll();
-  if (!input || !input->chunk) return nullptr;
-  Stream& stream = *catalog_.FindStream(input->partition.stream);
-  if (stream.plan.filters().NeedsMaintenance()) {
-    drain();
-    Maintain(stream);
-  }
-  const std::optional<double> progress = feeds_.progress();
-  {
-    const std::scoped_lock lock(status_mutex_);
-    status_.progress = progress;
-  }
-  return std::make_unique<ChunkStep>(*this, stream, std::move(*input));
+  std::unique_lock lock(status_mutex_);
+  Status status = status_;
+  lock.unlock();
+  status.report = flow_.report();
+  status.state_bytes = flow_.state_bytes();
+  return status;
 }
 
 void Engine::Maintain(Stream& stream) {
   const bool registering = stream.plan.filters().AwaitsIndexing();
   const std::clock_t cpu_start = std::clock();
   const auto wall_start = std::chrono::steady_clock::now();
-  feeds_.Maintain(stream);
+  stream.plan.filters().Maintain([&](uint32_t rows, absl::FunctionRef<void(const Batch&)> take) {
+    if (stream.is_declared()) {
+      feeds_.Sample(stream, rows, take);
+    } else {
+      stream.sample.ForEach(take);
+    }
+  });
   if (!registering) return;
   const std::scoped_lock lock(status_mutex_);
   status_.indexing_cpu_seconds += static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
   status_.indexing_wall_seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - wall_start).count();
-}
-
-void Engine::Commit(StepOutput& output) {
-  if (!output.encoded.empty()) printer_->Print(output.encoded);
-  output.encoded.clear();
-  const std::scoped_lock lock(status_mutex_);
-  status_.report.Add(std::exchange(output.report, {}));
 }
 
 }  // namespace weir

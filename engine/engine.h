@@ -5,33 +5,36 @@
 #include <absl/functional/function_ref.h>
 
 #include <atomic>
-#include <deque>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "egress/printer.h"
 #include "engine/answer.h"
+#include "engine/dataflow.h"
 #include "engine/feeds.h"
+#include "engine/journal.h"
 #include "engine/report.h"
 #include "engine/settings.h"
 #include "engine/sources.h"
 #include "engine/statements.h"
-#include "engine/worker.h"
 #include "flux/step_pool.h"
 #include "queries/script.h"
 
 namespace weir {
 
-// Every member may be called from any thread, also while Run goes on.
-class Engine : private Sequencer {
+// Every member may be called from any thread, also while Run goes on. Of Run, Finish and Replay,
+// only one call goes on at a time.
+class Engine {
  public:
   explicit Engine(Settings settings);
 
   // Executes the script between two steps, so that no row sees only a part of it, and calls
-  // `after_each` with what each statement gave. Throws the Error of the first statement that fails;
-  // those before it stand.
+  // `after_each` with what each statement gave. Rows that it adds to a result or takes back go to
+  // the printer of the latest Run. Throws the Error of the first statement that fails; those before
+  // it stand.
   void Execute(Script& script, absl::FunctionRef<void(std::optional<Answer>)> after_each);
 
   // Call this once the scripts have run. Returns what the user should know, and throws if an input
@@ -39,17 +42,31 @@ class Engine : private Sequencer {
   std::vector<std::string> OpenInputs();
   // The columns that the queries now give.
   ResultColumns Columns();
+  // Queries fail as needed to keep their state within this, the largest first.
+  void SetMemoryBudget(size_t bytes) { memory_budget_ = bytes; }
 
   // Reads the sources until they have all ended, or until Stop. Each query's results reach
-  // `printer`, which may be null, in the order of each partition's input. One call at a time.
+  // `printer`, which may be null, in the order of each partition's input.
   void Run(Printer* printer);
+  // Closes every window. The streams that exist take no more rows.
+  void Finish();
   // Lets the steps that have begun finish, and begins no more. Safe in a signal handler.
   void Stop() { stopped_ = true; }
   bool stopped() const { return stopped_; }
 
+  // All state, between two steps.
+  std::string Snapshot();
+  // Makes a new engine what another was when it took `snapshot`, but with no sources. `changes` are
+  // all that its journal had by then. Throws if they do not fit together.
+  void Restore(std::span<const CatalogChange> changes, std::string_view snapshot, Printer* printer);
+  // These do again what a journal recorded after the snapshot, and give exactly the same results.
+  void Replay(std::span<const Arrival> arrivals);
+  void Replay(const CatalogChange& change);
+
   struct Status {
     Report report;
     size_t queries = 0;
+    size_t state_bytes = 0;
     std::optional<double> progress;  // From 0 to 1.
     // New queries are indexed once there are rows to plan from, so Run does this part of
     // registration.
@@ -60,27 +77,29 @@ class Engine : private Sequencer {
   Status status() const;
 
  private:
-  class ChunkStep;
+  class FeedSequencer;
+  class ListSequencer;
 
-  std::unique_ptr<Step> Admit(absl::FunctionRef<void()> drain) override;
-  bool ended() const override { return stopped_ || feeds_.ended(); }
+  std::unique_ptr<Step> Admit(Arrival arrival, absl::FunctionRef<void()> drain);
+  // Between steps. `make` adds what it does to the change, which is null if nobody records it.
+  void ChangeCatalog(absl::FunctionRef<void(CatalogChange*)> make);
+  void Redo(const CatalogChange& change);
+  void Settle();
+  bool IsOverBudget() const;
+  void FailLargestQueries();
   void Maintain(Stream& stream);
-  void Commit(StepOutput& output);
 
   const Settings settings_;
-  Catalog catalog_;
-  Watermarks watermarks_;
+  StepPool pool_;
+  Dataflow flow_;
   Feeds feeds_;
   Sources sources_;
   Statements statements_;
-  StepPool pool_;
-  std::deque<Worker> workers_;
-  Printer* printer_ = nullptr;
   std::atomic<bool> stopped_ = false;
+  std::atomic<size_t> memory_budget_;
 
   mutable std::mutex status_mutex_;
-  Status status_;
-  std::vector<std::string> spare_buffers_;
+  Status status_;  // But for what the dataflow knows.
 };
 
 }  // namespace weir

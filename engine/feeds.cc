@@ -87,12 +87,6 @@ std::optional<double> Feeds::progress() const {
   return total > 0 ? std::optional(read / total) : std::nullopt;
 }
 
-void Feeds::Maintain(Stream& stream) {
-  stream.plan.filters().Maintain([&](uint32_t rows, absl::FunctionRef<void(const Batch&)> take) {
-    Sample(stream, rows, take);
-  });
-}
-
 void Feeds::Sample(const Stream& stream, uint32_t rows,
                    absl::FunctionRef<void(const Batch&)> take) const {
   if (const Entry* entry = Find(stream.definition.name))

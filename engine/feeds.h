@@ -51,8 +51,6 @@ class Feeds {
   // From 0 to 1, if every source has a known end.
   std::optional<double> progress() const;
 
-  // Brings the stream's index up to date.
-  void Maintain(Stream& stream);
   // Decodes about `rows` of the stream's recent rows.
   void Sample(const Stream& stream, uint32_t rows,
               absl::FunctionRef<void(const Batch&)> take) const;

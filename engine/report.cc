@@ -14,7 +14,9 @@ void Report::Add(const Report& later) {
   results += later.results;
   misses += later.misses;
   rejects.Add(later.rejects);
+  late.Add(later.late);
   query_errors.Add(later.query_errors);
+  failed_queries.Add(later.failed_queries);
 }
 
 }  // namespace weir

@@ -13,6 +13,8 @@ struct Tally {
   static constexpr size_t kMaxExamples = 5;
 
   void Add(const Tally& later);
+  // For more examples.
+  size_t room() const { return kMaxExamples - examples.size(); }
 
   uint64_t count = 0;
   std::vector<std::string> examples;
@@ -25,7 +27,9 @@ struct Report {
   uint64_t results = 0;
   uint64_t misses = 0;  // Candidates that an index named and that did not match.
   Tally rejects;
+  Tally late;
   Tally query_errors;
+  Tally failed_queries;  // To keep the state of the others within the memory budget.
 };
 
 }  // namespace weir

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,6 +17,8 @@
 #include "eddy/grouped_filter.h"
 
 namespace weir {
+
+class Journal;
 
 struct Settings {
   size_t threads = 1;
@@ -30,6 +34,9 @@ struct Settings {
     const auto now = std::chrono::system_clock::now().time_since_epoch();
     return std::chrono::duration_cast<std::chrono::microseconds>(now).count();
   };
+
+  size_t memory_bytes = std::numeric_limits<size_t>::max();  // The first budget for state.
+  Journal* journal = nullptr;
 
   // These change no result, which tests show by varying them.
   uint32_t batch_rows = kBatchRows;

@@ -6,9 +6,12 @@
 #include <algorithm>
 #include <variant>
 
+#include "core/printable.h"
+#include "engine/live_rules.h"
 #include "engine/stream_options.h"
 #include "queries/shared/explain.h"
 #include "queries/shared/function_catalog.h"
+#include "queries/shared/upstream.h"
 
 namespace weir {
 namespace {
@@ -20,19 +23,96 @@ Error AlreadyExists(ObjectKind kind, std::string_view name, Place place) {
       .At(place);
 }
 
+bool IsAboutSources(const Plan& plan) {
+  const auto* drop = std::get_if<Drop>(&plan);
+  return std::holds_alternative<CreateSource>(plan) ||
+         (drop != nullptr && drop->kind == ObjectKind::kSource);
+}
+
+// Of the first operation that waits on time.
+std::optional<Place> PlaceOfWait(std::span<const Branch> branches) {
+  for (const Branch& branch : branches) {
+    if (!branch.operation) continue;
+    if (const auto place = PlaceOfWait(branch.operation->branches)) return place;
+    if (branch.operation->clock) return branch.operation->place;
+  }
+  return std::nullopt;
+}
+
+Error CannotRun(std::string_view query, const Error& reason) {
+  return Error(reason.code(), fmt::format("query \"{}\" cannot run: {}", query, reason.what()))
+      .Hint(reason.hint());
+}
+
 }  // namespace
 
-std::optional<Answer> Statements::Execute(std::string_view statement) {
-  Plan plan = planner_.PlanStatement(statement, *this);
-  return std::visit([this](auto& specific) { return Apply(specific); }, plan);
+std::optional<Answer> Statements::Execute(std::string_view statement, CatalogChange* change) {
+  const uint64_t additions = catalog_.additions();
+  try {
+    Plan plan = planner_.PlanStatement(statement, *this);
+    std::optional<Answer> answer =
+        std::visit([this](auto& specific) { return Apply(specific); }, plan);
+    if (change != nullptr && !IsAboutSources(plan))
+      change->statements.push_back({std::string(statement)});
+    return answer;
+  } catch (const Error&) {
+    if (change != nullptr && catalog_.additions() != additions)
+      change->statements.push_back({std::string(statement), true});
+    throw;
+  }
+}
+
+void Statements::Redo(const CatalogChange::Statement& statement) {
+  redoing_refusal_ = statement.refused;
+  const absl::Cleanup done = [this] { redoing_refusal_ = false; };
+  try {
+    Execute(statement.text, nullptr);
+  } catch (const Error&) {
+    if (!statement.refused) throw;
+  }
+}
+
+void Statements::Fail(const std::string& name, std::string_view reason) {
+  Query& query = *catalog_.FindQuery(name);
+  if (query.parts.empty()) return;
+  Report report = {.failed_queries = {1, {""}}};
+  AppendPrintable(fmt::format("query \"{}\": {} ({})", name, reason, sqlstate::kOutOfMemory),
+                  report.failed_queries.examples.front());
+  flow_.AddToReport(report);
+  for (const std::string& reader : ReadersOf(query.result.get()))
+    Fail(reader, fmt::format("it reads query \"{}\"", name));
+  catalog_.Abandon(query);
+}
+
+std::optional<std::string> Statements::NoticeOfUnboundedState() const {
+  if (catalog_.graph().stages() == 0) return std::nullopt;
+  const std::vector<Query*> queries = catalog_.QueriesWhere(
+      [&](const Query& query) { return HasUnboundedState(query.parts, feeds_); });
+  if (queries.empty()) return std::nullopt;
+  std::string notice;
+  AppendPrintable(
+      fmt::format(
+          "the state of query \"{}\"{} has no bound; a window, or a condition such as "
+          "ts > now() - interval '1 day', would give it one",
+          queries.front()->name,
+          queries.size() > 1 ? fmt::format(" and {} more", WithCommas(queries.size() - 1)) : ""),
+      notice);
+  return notice;
 }
 
 const StreamDefinition* Statements::Find(std::string_view name) {
   const Stream* stream = catalog_.FindStream(name);
-  if (stream == nullptr && Exists(ObjectKind::kQuery, name)) {
-    throw Error(sqlstate::kNotSupported,
-                fmt::format("\"{}\" is a query, and reading a query is not supported", name))
-        .Hint("repeat its SELECT in a WITH item");
+  if (Query* query = stream == nullptr ? catalog_.FindQuery(name) : nullptr) {
+    if (answers_.contains(query->name)) {
+      throw Error(sqlstate::kNotSupported,
+                  fmt::format("query \"{}\" has constant rows, which only it can give", name))
+          .Hint("repeat its SELECT in a WITH item");
+    }
+    if (query->parts.empty()) {
+      throw Error(sqlstate::kNotInPrerequisiteState, fmt::format("query \"{}\" has failed", name))
+          .Hint("create it again with CREATE OR REPLACE QUERY");
+    }
+    stream = &catalog_.ResultOf(*query);
   }
   if (stream == nullptr) stream = sources_.InferStream(name);
   return stream == nullptr ? nullptr : &stream->definition;
@@ -68,12 +148,35 @@ std::optional<Answer> Statements::Apply(CreateSource& create) {
     if (create.if_not_exists) return std::nullopt;
     throw AlreadyExists(ObjectKind::kSource, name, create.name.place);
   }
+  if (create.stream->is_query) {
+    throw Error(sqlstate::kWrongObjectType,
+                fmt::format("\"{}\" is a query, not a stream", create.stream->name))
+        .At(create.name.place);
+  }
+  Stream& stream = *catalog_.FindStream(create.stream->name);
   try {
-    sources_.Declare(name, *catalog_.FindStream(create.stream->name), create.options);
+    if (stream.ended) {
+      throw Error(sqlstate::kNotInPrerequisiteState,
+                  fmt::format("the input of stream \"{}\" has ended", create.stream->name));
+    }
+    sources_.Declare(name, stream, create.options);
+    absl::Cleanup undo = [&] { sources_.Drop(name); };
+    RequireNoEndlessWait(stream);
+    std::move(undo).Cancel();
   } catch (const Error& error) {
     throw error.At(create.name.place);
   }
   return std::nullopt;
+}
+
+void Statements::RequireNoEndlessWait(const Stream& stream) const {
+  if (catalog_.graph().stages() == 0 || !feeds_.IsLive(stream)) return;
+  const auto refusal_of = [&](const Query& query) {
+    return RefuseEndlessWait(query.parts, catalog_.graph(), feeds_);
+  };
+  const std::vector<Query*> refused =
+      catalog_.QueriesWhere([&](const Query& query) { return refusal_of(query).has_value(); });
+  if (!refused.empty()) throw CannotRun(refused.front()->name, *refusal_of(*refused.front()));
 }
 
 std::optional<Answer> Statements::Apply(CreateQuery& create) {
@@ -92,7 +195,7 @@ std::optional<Answer> Statements::Apply(CreateQuery& create) {
     throw AlreadyExists(ObjectKind::kQuery, name.text, name.place)
         .Hint("use CREATE OR REPLACE QUERY to change it");
   }
-  return Register(std::move(create.name.text), create.select);
+  return Register(std::move(create.name), create.select);
 }
 
 std::optional<Answer> Statements::Apply(CreateFunction& create) {
@@ -104,14 +207,26 @@ std::optional<Answer> Statements::Apply(SelectPlan& select) {
   std::string name;
   while (Exists(ObjectKind::kQuery, name = fmt::format("select#{}", ++bare_selects_))) {
   }
-  return Register(std::move(name), select);
+  return Register({std::move(name)}, select);
 }
 
-std::optional<Answer> Statements::Register(std::string name, const SelectPlan& select) {
-  std::optional<Answer> answer = Answer::OfConstantRows(name, select);
-  if (const Query* replaced = catalog_.FindQuery(name)) DropQuery(*replaced);
-  if (answer) answers_[name] = answer->withdrawn_flag();
-  const Query& query = catalog_.AddQuery(std::move(name), select);
+std::optional<Answer> Statements::Register(Name name, const SelectPlan& select) {
+  std::optional<Answer> answer = Answer::OfConstantRows(name.text, select);
+  const auto check = [&](std::span<const Part> parts) {
+    // What it was refused for may have been a source, which is not there now.
+    if (redoing_refusal_) throw Error(sqlstate::kNotSupported, "it was refused before");
+    if (const std::optional<Error> refusal = RefuseEndlessWait(parts, catalog_.graph(), feeds_))
+      throw CannotRun(name.text, *refusal).At(PlaceOfWait(select.branches));
+  };
+  const Query& query = [&]() -> const Query& {
+    try {
+      return catalog_.SetQuery(name.text, select, check);
+    } catch (const Error& error) {
+      throw error.At(name.place);
+    }
+  }();
+  Retire(query);
+  if (answer) answers_[query.name] = answer->withdrawn_flag();
   // A query that reads no stream has given its whole answer already.
   if (!query.parts.empty()) {
     planner_.functions().AddUser(ObjectKind::kQuery, query.name, select.calls);
@@ -124,27 +239,28 @@ std::optional<Answer> Statements::Apply(Explain& explain) {
     RequireExists(ObjectKind::kQuery, *name);
     return ExplainIndexed(*catalog_.FindQuery(name->text));
   }
-  // No statement can give a query the empty name.
-  const Query& query = catalog_.AddQuery("", std::get<SelectPlan>(explain.target));
-  const absl::Cleanup drop = [&] { catalog_.DropQuery(query); };
-  return ExplainIndexed(query);
+  std::optional<Answer> answer;
+  catalog_.Try(std::get<SelectPlan>(explain.target),
+               [&](const Query& query) { answer = ExplainIndexed(query); });
+  return answer;
 }
 
 Answer Statements::ExplainIndexed(const Query& query) {
-  for (const Query::Part& part : query.parts) feeds_.Maintain(*part.stream);
+  WalkUpstream(query.parts, Reach::kOwnPlan,
+               [&](const Part& part, bool /*first*/) { flow_.Maintain(*part.stream); });
   return Answer::OfPlan(ExplainQuery(query));
 }
 
 std::optional<Answer> Statements::Apply(Drop& drop) {
   for (const Name& name : drop.names) {
     if (!drop.if_exists) RequireExists(drop.kind, name);
-    if (drop.kind == ObjectKind::kStream && !drop.cascade) RequireUnread(name);
+    if (!drop.cascade && Exists(drop.kind, name.text)) RequireUnread(name, drop);
   }
   for (const Name& name : drop.names) {
     if (!Exists(drop.kind, name.text)) continue;
     switch (drop.kind) {
       case ObjectKind::kQuery:
-        DropQuery(*catalog_.FindQuery(name.text));
+        DropQuery(name.text);
         break;
       case ObjectKind::kSource:
         sources_.Drop(name.text);
@@ -164,16 +280,31 @@ std::optional<Answer> Statements::Apply(DropFunctions& drop) {
   return std::nullopt;
 }
 
-void Statements::DropQuery(const Query& query) {
-  if (const auto answer = answers_.extract(query.name)) *answer.mapped() = true;
-  planner_.functions().RemoveUser(query.name);
-  catalog_.DropQuery(query);
+std::vector<std::string> Statements::ReadersOf(const Stream* stream) const {
+  std::vector<std::string> names;
+  if (stream == nullptr) return names;
+  for (const Query* query : catalog_.QueriesOn(*stream)) names.push_back(query->name);
+  return names;
 }
 
-void Statements::DropStream(const Stream& stream) {
-  for (const Query* query : catalog_.QueriesOn(stream)) DropQuery(*query);
+void Statements::DropQuery(std::string_view name) {
+  Query* query = catalog_.FindQuery(name);
+  if (query == nullptr) return;  // It read another that has been dropped.
+  for (const std::string& reader : ReadersOf(query->result.get())) DropQuery(reader);
+  Retire(*query);
+  catalog_.DropQuery(*query);
+}
+
+// Forgets what the query's last plan left outside the catalog.
+void Statements::Retire(const Query& query) {
+  if (const auto answer = answers_.extract(query.name)) *answer.mapped() = true;
+  planner_.functions().RemoveUser(query.name);
+}
+
+void Statements::DropStream(Stream& stream) {
+  for (const std::string& reader : ReadersOf(&stream)) DropQuery(reader);
   sources_.DropAllOf(stream);
-  before_drop_(stream);
+
   planner_.functions().RemoveUser(stream.definition.name);
   catalog_.DropStream(stream);
 }
@@ -198,19 +329,26 @@ void Statements::RequireExists(ObjectKind kind, const Name& name) {
       .Hint(DidYouMean(name.text, known));
 }
 
-void Statements::RequireUnread(const Name& stream_name) {
-  const Stream* stream = catalog_.FindStream(stream_name.text);
-  if (stream == nullptr) return;
-  const auto refuse = [&](ObjectKind kind, std::string_view name) {
-    return Error(sqlstate::kDependentObjects, fmt::format("{} \"{}\" depends on stream \"{}\"",
-                                                          KindName(kind), name, stream_name.text))
-        .At(stream_name.place)
+void Statements::RequireUnread(const Name& name, const Drop& drop) {
+  const auto refuse = [&](ObjectKind kind, std::string_view dependent) {
+    return Error(sqlstate::kDependentObjects,
+                 fmt::format("{} \"{}\" depends on {} \"{}\"", KindName(kind), dependent,
+                             KindName(drop.kind), name.text))
+        .At(name.place)
         .Hint("add CASCADE to drop what depends on it too");
   };
-  if (stream->plan.filters().size() > 0)
-    throw refuse(ObjectKind::kQuery, catalog_.QueriesOn(*stream).front()->name);
-  if (const auto names = sources_.Names(stream); !names.empty())
-    throw refuse(ObjectKind::kSource, names.front());
+  if (drop.kind == ObjectKind::kQuery) {
+    for (const std::string& reader : ReadersOf(catalog_.FindQuery(name.text)->result.get())) {
+      if (std::ranges::count(drop.names, reader, &Name::text) == 0)
+        throw refuse(ObjectKind::kQuery, reader);
+    }
+  } else if (drop.kind == ObjectKind::kStream) {
+    const Stream* stream = catalog_.FindStream(name.text);
+    if (const auto readers = ReadersOf(stream); !readers.empty())
+      throw refuse(ObjectKind::kQuery, readers.front());
+    if (const auto sources = sources_.Names(stream); !sources.empty())
+      throw refuse(ObjectKind::kSource, sources.front());
+  }
 }
 
 }  // namespace weir

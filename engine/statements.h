@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "engine/answer.h"
+#include "engine/dataflow.h"
 #include "engine/feeds.h"
+#include "engine/journal.h"
 #include "engine/sources.h"
 #include "queries/planner.h"
 #include "queries/shared/catalog.h"
@@ -21,11 +23,17 @@ namespace weir {
 // Used only between steps. A statement that throws has changed nothing.
 class Statements : private StreamNames {
  public:
-  Statements(Catalog& catalog, Sources& sources, Feeds& feeds,
-             std::function<void(const Stream&)> before_drop)
-      : catalog_(catalog), sources_(sources), feeds_(feeds), before_drop_(std::move(before_drop)) {}
+  Statements(Dataflow& flow, Sources& sources, Feeds& feeds)
+      : flow_(flow), catalog_(flow.catalog()), sources_(sources), feeds_(feeds) {}
 
-  std::optional<Answer> Execute(std::string_view statement);
+  // Adds it to `change`, unless that is null.
+  std::optional<Answer> Execute(std::string_view statement, CatalogChange* change);
+  // Leaves the catalog as executing it did.
+  void Redo(const CatalogChange::Statement& statement);
+  // Stops a query and those that read it, frees their state and reports them. Their names remain.
+  void Fail(const std::string& name, std::string_view reason);
+
+  std::optional<std::string> NoticeOfUnboundedState() const;
 
  private:
   const StreamDefinition* Find(std::string_view name) override;
@@ -40,22 +48,27 @@ class Statements : private StreamNames {
   std::optional<Answer> Apply(Drop& drop);
   std::optional<Answer> Apply(DropFunctions& drop);
 
-  std::optional<Answer> Register(std::string name, const SelectPlan& select);
+  std::optional<Answer> Register(Name name, const SelectPlan& select);
   Answer ExplainIndexed(const Query& query);
   bool Exists(ObjectKind kind, std::string_view name);
   void RequireExists(ObjectKind kind, const Name& name);
-  void RequireUnread(const Name& stream_name);
-  void DropQuery(const Query& query);
-  void DropStream(const Stream& stream);
+  void RequireUnread(const Name& name, const Drop& drop);
+  void RequireNoEndlessWait(const Stream& stream) const;
+  std::vector<std::string> ReadersOf(const Stream* stream) const;
+  void DropQuery(std::string_view name);
+  void DropStream(Stream& stream);
+  void Retire(const Query& query);
 
+  Dataflow& flow_;
   Catalog& catalog_;
   Sources& sources_;
   Feeds& feeds_;
-  std::function<void(const Stream&)> before_drop_;
+
   Planner planner_;
   // The flags that withdraw the constant rows of queries, by their names.
   std::map<std::string, std::shared_ptr<bool>> answers_;
   size_t bare_selects_ = 0;
+  bool redoing_refusal_ = false;
 };
 
 }  // namespace weir

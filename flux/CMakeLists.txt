@@ -1,1 +1,1 @@
-weir_library(PUBLIC weir_core)
+weir_library(PUBLIC weir_stems)

@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <bit>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -10,8 +11,25 @@ namespace weir {
 namespace {
 
 constexpr size_t kStepsInFlightPerWorker = 4;
+constexpr uint32_t kAllShards = (uint64_t{1} << kShards) - 1;
 
 }  // namespace
+
+void Step::RunAlone() {
+  const auto commit = [this] { Commit(); };
+  Begin(0, commit);
+  Sequence();
+  for (uint32_t stage = 0; stage < stages(); ++stage) {
+    for (uint32_t shard = 0; shard < kShards; ++shard) RunShard(stage, shard, 0);
+  }
+  Finish(0, commit);
+  Commit();
+}
+
+void StepPool::Flight::Enter(uint32_t next_phase) {
+  phase = next_phase;
+  unclaimed = unfinished = at_shards() ? kAllShards : 1;
+}
 
 void StepPool::Run(Sequencer& sequencer) {
   ended_ = false;
@@ -28,10 +46,9 @@ void StepPool::Run(Sequencer& sequencer) {
 void StepPool::BetweenSteps(absl::FunctionRef<void()> change) {
   Lock lock(mutex_);
   ++changes_waiting_;
-  changed_.wait(lock, [this] { return !admitting_; });
+  changed_.wait(lock, [this] { return !admitting_ && flights_.empty(); });
   --changes_waiting_;
   admitting_ = true;
-  AwaitCommitsBefore(next_to_admit_, lock);
   lock.unlock();
 
   const absl::Cleanup resume = [&] {
@@ -42,65 +59,122 @@ void StepPool::BetweenSteps(absl::FunctionRef<void()> change) {
   change();
 }
 
+// A worker keeps to its own shards while it has other work, so their state stays in its cache.
 void StepPool::Work(Sequencer& sequencer, size_t worker) {
-  Lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [this] {
-      const bool has_room = next_to_admit_ - next_to_commit_ < workers_ * kStepsInFlightPerWorker;
-      return ended_ || (!admitting_ && changes_waiting_ == 0 && has_room);
-    });
-    if (ended_) return;
-    std::unique_ptr<Step> step = Admit(sequencer, lock);
-    if (!step) continue;
+  ShardMask own = 0;
+  for (size_t shard = worker; shard < kShards; shard += workers_) own |= ShardMask{1} << shard;
 
-    const StepNumber number = next_to_admit_++;
-    Attempt(number, lock, [&] { step->Run(worker, [&] { CommitEarly(number, *step); }); });
-    finished_.emplace(number, std::move(step));
-    CommitFinished(lock);
+  Lock lock(mutex_);
+  while (!ended_ || !flights_.empty() || admitting_) {
+    std::optional<Task> task = Claim(flights_.size(), own);
+    if (!task && MayAdmit()) {
+      Admit(sequencer, worker, lock);
+      continue;
+    }
+    if (!task) task = Claim(flights_.size(), kAllShards);
+    if (task) {
+      Perform(*task, worker, lock);
+    } else {
+      changed_.wait(lock);
+    }
   }
 }
 
-std::unique_ptr<Step> StepPool::Admit(Sequencer& sequencer, Lock& lock) {
+bool StepPool::MayAdmit() const {
+  return !ended_ && !admitting_ && changes_waiting_ == 0 &&
+         flights_.size() < workers_ * kStepsInFlightPerWorker;
+}
+
+void StepPool::Admit(Sequencer& sequencer, size_t worker, Lock& lock) {
   admitting_ = true;
+  const StepNumber number = next_to_admit_;
   std::unique_ptr<Step> step;
   bool ended = false;
-  Attempt(next_to_admit_, lock, [&] {
-    step = sequencer.Admit([this] {
+  Attempt(number, lock, [&] {
+    step = sequencer.Admit([&] {
       Lock drain_lock(mutex_);
-      AwaitCommitsBefore(next_to_admit_, drain_lock);
+      HelpUntilOldest(number, worker, drain_lock);
     });
     ended = sequencer.ended();
   });
   ended_ |= ended;
   admitting_ = false;
   changed_.notify_all();
-  return step;
+  if (!step) return;
+
+  const uint32_t finish_phase = Flight::kFirstStage + step->stages();
+  flights_.push_back({next_to_admit_++, std::move(step), finish_phase});
+  Perform({&flights_.back(), 0}, worker, lock);
 }
 
-// Nobody else can commit while the oldest step is still running, so this needs no flag.
-void StepPool::CommitEarly(StepNumber number, Step& step) {
-  Lock lock(mutex_);
-  AwaitCommitsBefore(number, lock);
-  if (failure_ && number >= failed_step_) std::rethrow_exception(failure_);
-  lock.unlock();
-  step.Commit();
-}
-
-// Whoever finishes the oldest step commits it, and any after it that are waiting.
-void StepPool::CommitFinished(Lock& lock) {
-  if (committing_) return;
-  committing_ = true;
-  while (auto oldest = finished_.extract(next_to_commit_)) {
-    if (!failure_ || oldest.key() < failed_step_)
-      Attempt(oldest.key(), lock, [&] { oldest.mapped()->Commit(); });
-    ++next_to_commit_;
-    changed_.notify_all();
+std::optional<StepPool::Task> StepPool::Claim(size_t flights, ShardMask shards) {
+  for (size_t i = 0; i < flights; ++i) {
+    Flight& flight = flights_[i];
+    ShardMask ready = flight.unclaimed & (flight.at_shards() ? shards : kAllShards);
+    if (i > 0 && flight.phase != flight.finish_phase) {
+      const Flight& earlier = flights_[i - 1];
+      if (earlier.phase < flight.phase) ready = 0;
+      if (earlier.phase == flight.phase) ready &= ~earlier.unfinished;
+    }
+    if (ready == 0) continue;
+    const uint32_t shard = std::countr_zero(ready);
+    flight.unclaimed &= ~(ShardMask{1} << shard);
+    return Task{&flight, shard};
   }
-  committing_ = false;
+  return std::nullopt;
 }
 
-void StepPool::AwaitCommitsBefore(StepNumber number, Lock& lock) {
-  changed_.wait(lock, [&] { return next_to_commit_ == number; });
+void StepPool::Perform(Task task, size_t seat, Lock& lock) {
+  Flight& flight = *task.flight;
+  const uint32_t phase = flight.phase;
+  const bool last = phase > flight.finish_phase;
+  if (!Failed(flight.number)) {
+    Attempt(flight.number, lock, [&] {
+      Call(flight, phase, task.shard, seat);
+      if (last) flight.step.reset();
+    });
+  }
+  flight.unfinished &= ~(ShardMask{1} << task.shard);
+  if (last) {
+    flights_.pop_front();
+  } else if (flight.unfinished == 0) {
+    flight.Enter(phase + 1);
+  }
+  changed_.notify_all();
+}
+
+void StepPool::Call(const Flight& flight, uint32_t phase, uint32_t shard, size_t seat) {
+  Step& step = *flight.step;
+  // Nobody else can commit while the oldest step is still running.
+  const auto commit_early = [&] {
+    Lock lock(mutex_);
+    HelpUntilOldest(flight.number, seat, lock);
+    if (Failed(flight.number)) std::rethrow_exception(failure_);
+    lock.unlock();
+    step.Commit();
+  };
+  if (phase == Flight::kBegin) {
+    step.Begin(seat, commit_early);
+  } else if (phase == Flight::kSequence) {
+    step.Sequence();
+  } else if (phase < flight.finish_phase) {
+    step.RunShard(phase - Flight::kFirstStage, shard, seat);
+  } else if (phase == flight.finish_phase) {
+    step.Finish(seat, commit_early);
+  } else {
+    step.Commit();
+  }
+}
+
+// The oldest step waits for nothing, so helping never nests, and some worker can always go on.
+void StepPool::HelpUntilOldest(StepNumber number, size_t seat, Lock& lock) {
+  while (!flights_.empty() && flights_.front().number != number) {
+    if (const std::optional<Task> task = Claim(1, kAllShards)) {
+      Perform(*task, workers_ + seat, lock);
+    } else {
+      changed_.wait(lock);
+    }
+  }
 }
 
 void StepPool::Attempt(StepNumber number, Lock& lock, absl::FunctionRef<void()> work) {
@@ -110,12 +184,11 @@ void StepPool::Attempt(StepNumber number, Lock& lock, absl::FunctionRef<void()> 
     lock.lock();
   } catch (...) {
     lock.lock();
-    if (!failure_ || number < failed_step_) {
+    if (!Failed(number)) {
       failure_ = std::current_exception();
       failed_step_ = number;
     }
     ended_ = true;
-    changed_.notify_all();
   }
 }
 

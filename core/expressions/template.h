@@ -27,6 +27,9 @@ class Template {
                   Arena& arena) const;
   std::string ToSql(size_t index, uint32_t parameter_row, const Schema& schema) const;
 
+  // `expr` has no constants.
+  void Append(ExprPtr expr) { exprs_.push_back(std::move(expr)); }
+
   const std::vector<ExprPtr>& exprs() const { return exprs_; }
   ParameterTable& parameters() { return parameters_; }
   const ParameterTable& parameters() const { return parameters_; }

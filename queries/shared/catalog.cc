@@ -1,15 +1,29 @@
 #include "queries/shared/catalog.h"
 
+#include <absl/cleanup/cleanup.h>
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "core/limits.h"
+#include "queries/shared/replacement.h"
+#include "queries/shared/upstream.h"
+#include "queries/shared/wiring.h"
 
 namespace weir {
 
 Stream& Catalog::AddStream(StreamDefinition definition) {
   const std::string name = definition.name;
-  return *(streams_[name] = std::make_unique<Stream>(std::move(definition), merge_limit_));
+  Stream& stream =
+      *(streams_[name] = std::make_unique<Stream>(std::move(definition), graph_.settings()));
+  ++additions_;
+  host_.OnAdded(stream);
+  return stream;
 }
 
-void Catalog::DropStream(const Stream& stream) {
+void Catalog::DropStream(Stream& stream) {
+  host_.OnDropping(stream);
+  graph_.Forget(stream);
   streams_.erase(streams_.find(stream.definition.name));
 }
 
@@ -18,34 +32,151 @@ Stream* Catalog::FindStream(std::string_view name) {
   return found == streams_.end() ? nullptr : found->second.get();
 }
 
-const Query& Catalog::AddQuery(std::string name, const SelectPlan& select) {
-  auto query = std::make_unique<Query>(std::move(name));
-  for (const Branch& branch : select.branches) {
-    if (branch.stream == nullptr) continue;
-    Stream* stream = FindStream(branch.stream->name);
-    query->parts.push_back({stream, stream->plan.Add(query->name, select.column_names, branch)});
+Query& Catalog::SetQuery(std::string name, const SelectPlan& select, Check check) {
+  if (Query* replaced = FindQuery(name)) {
+    Rewire(*replaced, select, check, true);
+    return *replaced;
   }
+  auto query = std::make_unique<Query>(std::move(name));
+  Rewire(*query, select, check, true);
   return **queries_.insert(std::move(query)).first;
 }
 
-void Catalog::DropQuery(const Query& query) {
-  for (const Query::Part& part : query.parts) part.stream->plan.Drop(part.slot);
+void Catalog::Try(const SelectPlan& select, absl::FunctionRef<void(const Query&)> inspect) {
+  Query query;
+  Rewire(query, select, [](auto) {}, false);
+  const absl::Cleanup unwire = [&] { Unwire(query, query.parts); };
+  inspect(query);
+}
+
+void Catalog::Rewire(Query& query, const SelectPlan& select, Check check, bool takes_effect) {
+  ++additions_;
+  const std::vector<Epoch> earlier_starts = StartsToKeep(query, select, graph_.epoch());
+  const auto find_stream = [this](const StreamDefinition& stream) -> Stream& {
+    return stream.is_query ? *FindQuery(stream.name)->result : *FindStream(stream.name);
+  };
+  const auto newest = [this](const StreamDefinition* stream) { return host_.NewestTime(stream); };
+  Wiring wiring(graph_, find_stream, newest, earlier_starts);
+
+  // The new parts until they are accepted, and then the old ones.
+  Parts spare = wiring.Wire(query, select);
+  ForEachIntake(spare, [&](Node& node, IntakeId intake) {
+    ++node.intakes[intake].queries;
+    node.intakes[intake].latest_query = &query;
+  });
+  const absl::Cleanup unwire = [&] { Unwire(query, spare); };
+  CheckReplacement(query, spare, !earlier_starts.empty() && wiring.lacks_earlier_rows());
+  check(spare);
+
+  query.parts.swap(spare);
+  if (query.result && !query.is_read()) {
+    graph_.Forget(*query.result);
+    query.result.reset();
+  }
+  if (takes_effect) RunReplays(spare, wiring.changing_parts());
+}
+
+void Catalog::Unwire(const Query& query, const Parts& parts) {
+  ForEachIntake(parts, [&](Node& node, IntakeId id) {
+    Intake& intake = node.intakes[id];
+    --intake.queries;
+    if (intake.latest_query == &query) intake.latest_query = nullptr;
+  });
+  for (const Part& part : parts) graph_.DropPart(part);
+}
+
+void Catalog::RunReplays(std::span<const Part> taken_back, std::span<const Part> given) {
+  std::vector<Replay> replays;
+  Replay onward = {.diff = -1};
+  PlanReplays(taken_back, onward, replays);
+  onward.diff = 1;
+  PlanReplays(given, onward, replays);
+  if (!replays.empty()) host_.Run(replays);
+}
+
+// Follows each part back through queries, to the members that have the rows.
+void Catalog::PlanReplays(std::span<const Part> parts, Replay& onward,
+                          std::vector<Replay>& replays) const {
+  for (const Part& part : parts) {
+    const Stream& stream = *part.stream;
+    if (!stream.definition.traits.changes) continue;
+    onward.path.insert(onward.path.begin(), part);
+    if (stream.query != nullptr) {
+      PlanReplays(stream.query->parts, onward, replays);
+    } else if (stream.node->members[part.member].start < graph_.epoch()) {
+      replays.push_back(onward);
+    }
+    onward.path.erase(onward.path.begin());
+  }
+}
+
+void Catalog::DropQuery(Query& query) {
+  RunReplays(query.parts, {});
+  Abandon(query);
   queries_.erase(queries_.find(std::string_view(query.name)));
 }
 
-const Query* Catalog::FindQuery(std::string_view name) const {
+void Catalog::Abandon(Query& query) {
+  Unwire(query, query.parts);
+  query.parts.clear();
+  if (query.result) graph_.Forget(*query.result);
+  query.result.reset();
+}
+
+Query* Catalog::FindQuery(std::string_view name) const {
   const auto found = queries_.find(name);
   return found == queries_.end() ? nullptr : found->get();
 }
 
-std::vector<const Query*> Catalog::QueriesOn(const Stream& stream) const {
-  std::vector<const Query*> readers;
-  for (const auto& query : queries_) {
-    if (std::ranges::count(query->parts, &stream, &Query::Part::stream) > 0)
-      readers.push_back(query.get());
+Stream& Catalog::ResultOf(Query& query) {
+  if (query.result) return *query.result;
+  uint32_t depth = 0;
+  uint32_t hops = 0;
+  for (const Part& part : query.parts) {
+    depth = std::max(depth, part.stream->depth);
+    hops = std::max(hops, part.stream->hops + 1);
   }
-  std::ranges::sort(readers, {}, &Query::name);
-  return readers;
+  if (hops > kMaxStages) {
+    throw Error(sqlstate::kTooComplex,
+                fmt::format("more than {} queries would read one another in a chain", kMaxStages));
+  }
+  const Shape& shape = query.shape();
+  StreamDefinition definition = {.name = query.name, .is_query = true, .traits = shape.traits};
+  for (size_t i = 0; i < shape.column_names.size(); ++i)
+    definition.schema.push_back({shape.column_names[i], shape.outputs.exprs()[i]->type});
+  ForEachSource(query.parts,
+                [&](Stream& source) { definition.inferred |= source.definition.inferred; });
+
+  query.result = std::make_unique<Stream>(std::move(definition), graph_.settings());
+  query.result->query = &query;
+  query.result->depth = depth;
+  query.result->hops = hops;
+  return *query.result;
+}
+
+std::vector<Query*> Catalog::QueriesWhere(absl::FunctionRef<bool(const Query&)> wanted) const {
+  std::vector<Query*> found;
+  ForEachQuery([&](Query& query) {
+    if (wanted(query)) found.push_back(&query);
+  });
+  std::ranges::sort(found, {}, &Query::name);
+  return found;
+}
+
+std::vector<Query*> Catalog::QueriesOn(const Stream& stream) const {
+  if (stream.plan.filters().size() == 0) return {};
+  return QueriesWhere(
+      [&](const Query& query) { return Reads(query.parts, stream, Reach::kOwnPlan); });
+}
+
+void Catalog::ForEachStream(absl::FunctionRef<void(Stream&)> visit) const {
+  for (const auto& [name, stream] : streams_) visit(*stream);
+  graph_.nodes().ForEach([&](const std::unique_ptr<Node>& node) { visit(node->output); });
+  for (const Query* query : QueriesWhere(&Query::is_read)) visit(*query->result);
+}
+
+void Catalog::ForEachQuery(absl::FunctionRef<void(Query&)> visit) const {
+  for (const auto& query : queries_) visit(*query);
 }
 
 std::vector<std::string_view> Catalog::StreamNames() const {

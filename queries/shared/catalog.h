@@ -2,57 +2,82 @@
 #pragma once
 
 #include <absl/container/flat_hash_set.h>
-#include <absl/container/inlined_vector.h>
+#include <absl/functional/function_ref.h>
 
+#include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "queries/plan.h"
-#include "queries/shared/shared_plan.h"
+#include "queries/shared/graph.h"
 
 namespace weir {
 
-struct Stream {
-  Stream(StreamDefinition definition, size_t merge_limit)
-      : definition(std::move(definition)), plan(merge_limit) {}
-
-  const StreamDefinition definition;
-  SharedPlan plan;
+// Sends the rows that a member has now down one path, to give a new reader the rows so far or to
+// take those of a departing one back.
+struct Replay {
+  int diff = 1;
+  std::vector<Part> path;  // The first reads the member, and each other the query before it.
 };
 
-struct Query {
-  // A branch of its UNION ALL.
-  struct Part {
-    Stream* stream;
-    QuerySlot slot;
-  };
+// What the catalog needs from whoever runs the steps.
+class CatalogHost {
+ public:
+  virtual ~CatalogHost() = default;
 
-  std::string name;
-  absl::InlinedVector<Part, 1> parts;
+  virtual void OnAdded(Stream& stream) = 0;
+  virtual void OnDropping(const Stream& stream) = 0;
+  // As TimeOfStream.
+  virtual int64_t NewestTime(const StreamDefinition* stream) const = 0;
+  // Runs a step that has these for its input.
+  virtual void Run(std::span<const Replay> replays) = 0;
 };
 
 // Streams and queries never move. It checks no names: callers look before they add or drop.
 class Catalog {
  public:
-  explicit Catalog(size_t merge_limit) : merge_limit_(merge_limit) {}
+  Catalog(const StreamSettings& settings, StateKeeper& state, CatalogHost& host)
+      : graph_(settings, state), host_(host) {}
 
   Stream& AddStream(StreamDefinition definition);
   // No query reads it.
-  void DropStream(const Stream& stream);
+  void DropStream(Stream& stream);
   Stream* FindStream(std::string_view name);
 
-  // Branches that read no stream are left out.
-  const Query& AddQuery(std::string name, const SelectPlan& select);
-  void DropQuery(const Query& query);
-  const Query* FindQuery(std::string_view name) const;
+  // May throw, to refuse a query's parts before any row has reached them.
+  using Check = absl::FunctionRef<void(std::span<const Part>)>;
+  // Adds the query, or replaces that of the same name. Branches with no input are left out. If it
+  // throws, the queries are as they were.
+  Query& SetQuery(std::string name, const SelectPlan& select, Check check);
+  // Lets `inspect` see a query as it would be if it were added.
+  void Try(const SelectPlan& select, absl::FunctionRef<void(const Query&)> inspect);
+  // No query reads it. A changing result's rows are taken back.
+  void DropQuery(Query& query);
+  // Keeps only its name, and takes nothing back.
+  void Abandon(Query& query);
+  Query* FindQuery(std::string_view name) const;
+  // Its result, for another query to read. It must have a part. Throws past kMaxStages.
+  Stream& ResultOf(Query& query);
 
-  std::vector<const Query*> QueriesOn(const Stream& stream) const;
+  // Those for which `wanted` holds, in the order of their names.
+  std::vector<Query*> QueriesWhere(absl::FunctionRef<bool(const Query&)> wanted) const;
+  // Those that name the stream, or the query whose result it is.
+  std::vector<Query*> QueriesOn(const Stream& stream) const;
+  // The declared ones, and then the outputs of operators and the results of queries.
+  void ForEachStream(absl::FunctionRef<void(Stream&)> visit) const;
+  void ForEachQuery(absl::FunctionRef<void(Query&)> visit) const;
   std::vector<std::string_view> StreamNames() const;
   std::vector<std::string_view> QueryNames() const;
   size_t query_count() const { return queries_.size(); }
+
+  Graph& graph() { return graph_; }
+  const Graph& graph() const { return graph_; }
+  // Rises whenever a stream or a query is added, even if its statement then fails.
+  uint64_t additions() const { return additions_; }
 
  private:
   // Finds a query by its name without a second copy of the name.
@@ -64,7 +89,15 @@ class Catalog {
     bool operator()(const auto& a, const auto& b) const { return NameOf(a) == NameOf(b); }
   };
 
-  size_t merge_limit_;
+  // Gives the query new parts. With `takes_effect`, its results change accordingly.
+  void Rewire(Query& query, const SelectPlan& select, Check check, bool takes_effect);
+  void Unwire(const Query& query, const Parts& parts);
+  void PlanReplays(std::span<const Part> parts, Replay& onward, std::vector<Replay>& replays) const;
+  void RunReplays(std::span<const Part> taken_back, std::span<const Part> given);
+
+  Graph graph_;
+  CatalogHost& host_;
+  uint64_t additions_ = 0;
   std::map<std::string, std::unique_ptr<Stream>, std::less<>> streams_;
   absl::flat_hash_set<std::unique_ptr<Query>, ByName, ByName> queries_;
 };

@@ -13,22 +13,44 @@ std::string Count(size_t count, std::string_view one, std::string_view many) {
 
 class PartExplainer {
  public:
-  PartExplainer(const Query::Part& part, std::vector<std::string>& lines)
+  PartExplainer(const Part& part, size_t depth, std::vector<std::string>& lines)
       : stream_(*part.stream),
         filters_(stream_.plan.filters()),
         terms_(filters_.terms()),
         slot_(part.slot),
+        member_(part.member),
+        depth_(depth),
         lines_(lines) {}
 
   void Explain() {
-    lines_.push_back(fmt::format("Stream {}: one pass, shared with {}", stream_.definition.name,
-                                 Count(filters_.size() - 1, "other filter", "other filters")));
+    const std::string others = Count(filters_.size() - 1, "other filter", "other filters");
+    if (stream_.node == nullptr) {
+      Say(fmt::format("{} {}: one pass, shared with {}",
+                      stream_.query != nullptr ? "Query" : "Stream", stream_.definition.name,
+                      others));
+    } else {
+      ExplainMember(*stream_.node);
+    }
     ExplainIndex();
     ExplainTests();
     ExplainOutput();
+    if (const Node* node = stream_.node) {
+      for (const Part& input : node->intakes[node->members[member_].intake].parts)
+        PartExplainer(input, depth_ + 1, lines_).Explain();
+    }
   }
 
  private:
+  void Say(const std::string& line) { lines_.push_back(std::string(2 * depth_, ' ') + line); }
+
+  void ExplainMember(const Node& node) {
+    const Member& member = node.members[member_];
+    Say(fmt::format("{}{}{}: state shared with {}; one operator for {}", node.kind,
+                    member.description.empty() ? "" : ", ", member.description,
+                    Count(node.intakes[member.intake].queries - 1, "other query", "other queries"),
+                    Count(node.intakes.size(), "input", "inputs")));
+  }
+
   std::string Sql(TermId term) const { return terms_.ToSql(term, stream_.definition.schema); }
 
   std::string_view IndexKind(Access access, TermId term) const {
@@ -47,11 +69,11 @@ class PartExplainer {
       for (const auto& [access, term] : path)
         levels.push_back(fmt::format("{} on {}", IndexKind(access, term), Sql(term)));
       if (levels.empty()) levels.emplace_back("none; every row is a candidate");
-      lines_.push_back(fmt::format("  Index: {}", fmt::join(levels, ", then ")));
+      Say(fmt::format("  Index: {}", fmt::join(levels, ", then ")));
     }
     for (const TermId term : segment.scan.TermsOf(slot_))
-      lines_.push_back(fmt::format("  Index: none; every row is scanned for {}", Sql(term)));
-    if (lines_.size() == before) lines_.emplace_back("  Index: none; no row can match");
+      Say(fmt::format("  Index: none; every row is scanned for {}", Sql(term)));
+    if (lines_.size() == before) Say("  Index: none; no row can match");
   }
 
   void ExplainTests() {
@@ -69,27 +91,29 @@ class PartExplainer {
         line += fmt::format("; vectorised with {} other constants",
                             Count(alike, "test that has", "tests that have"));
       }
-      lines_.push_back(std::move(line));
+      Say(line);
     }
   }
 
   void ExplainOutput() {
-    const SharedPlan::Member& member = stream_.plan.member(slot_);
-    const Shape& shape = stream_.plan.shapes()[member.shape];
+    const SharedPlan::Reader& reader = stream_.plan.reader(slot_);
+    const Shape& shape = stream_.plan.shapes()[reader.shape];
     std::vector<std::string> outputs;
-    outputs.reserve(shape.column_names.size());
-    for (size_t i = 0; i < shape.column_names.size(); ++i) {
-      outputs.push_back(shape.outputs.ToSql(i, member.parameter_row, stream_.definition.schema));
+    outputs.reserve(shape.outputs.exprs().size());
+    for (size_t i = 0; i < shape.outputs.exprs().size(); ++i) {
+      outputs.push_back(shape.outputs.ToSql(i, reader.parameter_row, stream_.definition.schema));
     }
-    lines_.push_back(fmt::format(
+    Say(fmt::format(
         "  Output: {}; shape shared with {}", fmt::join(outputs, ", "),
-        Count(stream_.plan.shapes().uses(member.shape) - 1, "other query", "other queries")));
+        Count(stream_.plan.shapes().uses(reader.shape) - 1, "other query", "other queries")));
   }
 
   const Stream& stream_;
   const GroupedFilter& filters_;
   const Terms& terms_;
   QuerySlot slot_;
+  MemberId member_;
+  size_t depth_;
   std::vector<std::string>& lines_;
 };
 
@@ -97,7 +121,7 @@ class PartExplainer {
 
 std::vector<std::string> ExplainQuery(const Query& query) {
   std::vector<std::string> lines;
-  for (const Query::Part& part : query.parts) PartExplainer(part, lines).Explain();
+  for (const Part& part : query.parts) PartExplainer(part, 0, lines).Explain();
   if (lines.empty()) lines.emplace_back("Constant: reads no stream");
   return lines;
 }

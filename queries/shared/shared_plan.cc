@@ -1,29 +1,46 @@
 #include "queries/shared/shared_plan.h"
 
+#include <utility>
+
+#include "queries/shared/identity.h"
+
 namespace weir {
 
-QuerySlot SharedPlan::Add(const std::string& query, std::span<const std::string> column_names,
-                          const Branch& branch) {
-  fingerprint_.clear();
-  constants_.clear();
-  for (size_t i = 0; i < branch.outputs.size(); ++i) {
-    fingerprint_.append(column_names[i]).push_back('\0');
-    Fingerprint(*branch.outputs[i], fingerprint_, constants_);
-  }
-  const QuerySlot slot = filters_.Add(branch.filter);
-  const ShapeId shape = shapes_.Acquire(fingerprint_, [&] {
-    return Shape{{column_names.begin(), column_names.end()}, Template(branch.outputs)};
+QuerySlot SharedPlan::Add(const Query& query, const SelectPlan& select, bool netted,
+                          const ExprPtr& filter, std::span<const ExprPtr> outputs) {
+  fingerprint_.assign(1, netted ? 'n' : 'q');
+  Identity identity(fingerprint_);
+  identity.Add(select.column_names, select.traits, select.order);
+  return Add({.query = &query}, filter, outputs, [&] {
+    return Shape{Template(outputs), nullptr,      select.column_names,
+                 select.traits,     select.order, netted};
   });
-  if (slot >= members_.size()) members_.resize(slot + 1);
-  members_[slot] = {&query, shape, shapes_[shape].outputs.parameters().Add(constants_)};
+}
+
+QuerySlot SharedPlan::Add(const Node& node, IntakeId intake, const ExprPtr& filter,
+                          std::span<const ExprPtr> outputs) {
+  fingerprint_.assign(1, 'i');
+  Identity(fingerprint_).Add(&node);
+  return Add({.intake = intake}, filter, outputs, [&] { return Shape{Template(outputs), &node}; });
+}
+
+QuerySlot SharedPlan::Add(Destination destination, const ExprPtr& filter,
+                          std::span<const ExprPtr> outputs, absl::FunctionRef<Shape()> make_shape) {
+  constants_.clear();
+  for (const ExprPtr& output : outputs) Fingerprint(*output, fingerprint_, constants_);
+
+  const QuerySlot slot = filters_.Add(filter);
+  const ShapeId shape = shapes_.Acquire(fingerprint_, make_shape);
+  if (slot >= readers_.size()) readers_.resize(slot + 1);
+  readers_[slot] = {destination, shape, shapes_[shape].outputs.parameters().Add(constants_)};
   return slot;
 }
 
 void SharedPlan::Drop(QuerySlot slot) {
-  const Member member = std::exchange(members_[slot], {});
+  const Reader reader = std::exchange(readers_[slot], {});
   filters_.Drop(slot);
-  shapes_[member.shape].outputs.parameters().Remove(member.parameter_row);
-  shapes_.Release(member.shape);
+  shapes_[reader.shape].outputs.parameters().Remove(reader.parameter_row);
+  shapes_.Release(reader.shape);
 }
 
 }  // namespace weir

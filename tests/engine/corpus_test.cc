@@ -1,6 +1,6 @@
 // Runs every file of tests/corpus under every configuration. tests/corpus/README.md has the format.
 
-#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
@@ -8,8 +8,9 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
-#include <random>
 
+#include "core/types/codec.h"
+#include "tests/engine/lookalikes.h"
 #include "tests/engine/session.h"
 
 namespace weir::testing {
@@ -17,10 +18,15 @@ namespace {
 
 using ::testing::HasSubstr;
 
+constexpr int64_t kFirstClock = 1'893'456'000'000'000;  // 2030-01-01
+
 struct Configuration {
   std::string name;
   Settings settings;
   size_t lookalikes = 0;  // Other queries, for each that the test creates.
+  bool restarts = false;  // From a snapshot, after each statement and step.
+  // Netting then differs, so the sums of the changes are compared.
+  bool step_for_each_row = false;
 };
 
 std::vector<Configuration> Configurations() {
@@ -28,7 +34,9 @@ std::vector<Configuration> Configurations() {
           {"one_row_batches", {.batch_rows = 1}},
           {"threads", {.threads = 3}},
           {"random_routes", {.batch_rows = 2, .random_route_seed = 7}},
-          {"crowded", {.threads = 2, .merge_limit = 0}, 500}};
+          {"crowded", {.threads = 2, .merge_limit = 0}, 300},
+          {"restarts", {.threads = 2}, 3, true},
+          {"steps", {}, 0, true, true}};
 }
 
 struct Record {
@@ -63,51 +71,112 @@ std::vector<Record> ReadRecords(const std::filesystem::path& path) {
 class CorpusRun {
  public:
   explicit CorpusRun(const Configuration& configuration)
-      : lookalikes_(configuration.lookalikes), session_(configuration.settings) {}
+      : configuration_(configuration), session_(WithClock(configuration.settings)) {}
 
   void Play(const Record& record) {
     const std::string& command = record.words[0];
     const std::string text = absl::StrJoin(record.body, "\n");
-    if (command == "statement" && record.words.at(1) == "ok") {
-      session_.Execute(text);
-      AddLookalikes(record.body);
-    } else if (command == "statement") {
-      ExpectError(text, record);
+    if (command == "statement") {
+      Execute(text, record);
     } else if (command == "insert") {
       Insert(text, record);
+      lookalikes_.Churn(configuration_.lookalikes / 3);
+    } else if (command == "clock") {
+      now_ = ParseDatum(record.body.at(0), TypeId::kTimestampTz, arena_)->As<TimestampTz>().micros;
+    } else if (command == "finish") {
+      session_.Finish();
     } else if (command == "changes") {
-      std::vector<std::string> changes = session_.TakeResults(record.words.at(1));
-      for (std::string& change : changes) change.insert(0, "+ ");
-      EXPECT_EQ(changes, record.body);
+      ExpectChanges(record);
+    } else if (command == "result") {
+      ExpectResult(record);
     } else if (command == "explain") {
       session_.Execute("EXPLAIN " + text);
       const std::string plan = absl::StrJoin(session_.TakeResults("explain"), "\n");
-      ExpectMentions(plan,
-                     lookalikes_ == 0 ? record.expected : std::vector<std::string>{"Index: "});
+      ExpectMentions(plan, alone() ? record.expected : std::vector<std::string>{"Index: "});
     } else if (command == "rejects") {
       ExpectTally(session_.engine().status().report.rejects, record);
+    } else if (command == "late") {
+      ExpectTally(session_.engine().status().report.late, record);
     } else if (command == "errors") {
       // Lookalikes raise errors of their own.
-      if (lookalikes_ == 0) ExpectTally(session_.engine().status().report.query_errors, record);
+      if (alone()) ExpectTally(session_.engine().status().report.query_errors, record);
     } else {
       FAIL() << "unknown command " << command;
     }
   }
 
   void ExpectNoUncheckedResults() const {
-    for (const auto& [query, rows] : session_.results())
-      EXPECT_THAT(query, ::testing::StartsWith("lookalike")) << rows[0];
+    for (const auto& [query, rows] : session_.results()) {
+      if (!configuration_.step_for_each_row) {
+        EXPECT_TRUE(Lookalikes::IsOne(query)) << query << " gave " << rows[0];
+      }
+      session_.Rows(query);
+    }
   }
 
  private:
+  bool alone() const { return configuration_.lookalikes == 0 && !configuration_.step_for_each_row; }
+
+  Settings WithClock(Settings settings) {
+    settings.clock = [this] { return now_.load(); };
+    return settings;
+  }
+
+  void Execute(const std::string& sql, const Record& record) {
+    if (absl::StrContains(sql, "DROP") || absl::StrContains(sql, "REPLACE"))
+      lookalikes_.DropReaders();
+    if (record.words.at(1) == "ok") {
+      session_.Execute(sql);
+      lookalikes_.Copy(record.body, configuration_.lookalikes);
+    } else {
+      ExpectError(sql, record);
+    }
+    has_sources_ |= absl::StrContains(sql, "SOURCE");
+    MayRestart();
+  }
+
+  void MayRestart() {
+    if (configuration_.restarts && !has_sources_) session_.Restart();
+  }
+
+  void ExpectChanges(const Record& record) {
+    std::vector<std::string> changes = session_.TakeResults(record.words.at(1));
+    for (std::string& change : changes) change.insert(0, change.starts_with("- ") ? "" : "+ ");
+    std::vector<std::string> expected = record.body;
+    if (configuration_.step_for_each_row) {
+      EXPECT_EQ(SumOf(changes), SumOf(expected));
+      return;
+    }
+    if (record.words.size() > 2) {
+      EXPECT_EQ(record.words[2], "unordered");
+      std::ranges::sort(changes);
+      std::ranges::sort(expected);
+    }
+    EXPECT_EQ(changes, expected);
+  }
+
+  static std::map<std::string, int> SumOf(const std::vector<std::string>& changes) {
+    std::map<std::string, int> sum;
+    for (const std::string& change : changes) sum[change.substr(2)] += change[0] == '+' ? 1 : -1;
+    std::erase_if(sum, [](const auto& row) { return row.second == 0; });
+    return sum;
+  }
+
+  void ExpectResult(const Record& record) {
+    session_.TakeResults(record.words.at(1));
+    std::vector<std::string> expected = record.body;
+    std::ranges::sort(expected);
+    EXPECT_EQ(session_.Rows(record.words[1]), expected);
+  }
+
   static void ExpectMentions(const std::string& text, const std::vector<std::string>& parts) {
     for (const std::string& part : parts) EXPECT_THAT(text, HasSubstr(part));
   }
 
-  static void ExpectTally(const Tally& tally, const Record& record) {
+  void ExpectTally(const Tally& tally, const Record& record) const {
     const std::string examples = absl::StrJoin(tally.examples, "\n");
     EXPECT_EQ(std::to_string(tally.count), record.words.at(1)) << examples;
-    ExpectMentions(examples, record.body);
+    if (!configuration_.step_for_each_row) ExpectMentions(examples, record.body);
   }
 
   void ExpectError(const std::string& sql, const Record& record) {
@@ -121,44 +190,25 @@ class CorpusRun {
   }
 
   void Insert(const std::string& text, const Record& record) {
+    const bool has_options = record.words.size() > 2;
     const std::string options =
-        record.words.size() > 2
-            ? record.words[2]
-            : (text[0] == '{' ? "format = 'json'" : "format = 'csv', header = false");
-    session_.Insert(record.words.at(1),
-                    absl::StrReplaceAll(text, {{"<FF>", "\xFF"}, {"<FE>", "\xFE"}}) + "\n",
-                    options);
-  }
-
-  // Copies of each one-line query with a digit or a quoted letter changed, which share its index.
-  void AddLookalikes(const std::vector<std::string>& lines) {
-    for (const std::string& line : lines) {
-      const size_t select = line.find(" AS SELECT ");
-      if (!line.starts_with("CREATE QUERY") || select == std::string::npos || !line.ends_with(';'))
-        continue;
-      for (size_t i = 0; i < lookalikes_; ++i) {
-        std::string copy = line.substr(select);
-        bool quoted = false;
-        for (char& c : copy) {
-          quoted ^= c == '\'';
-          if (random_() % 4 != 0) continue;
-          if (absl::ascii_isdigit(c)) c = static_cast<char>('0' + (random_() % 10));
-          if (quoted && absl::ascii_islower(c)) c = static_cast<char>('a' + (random_() % 26));
-        }
-        try {
-          session_.Execute(fmt::format("CREATE QUERY lookalike{}{}", added_, copy));
-          ++added_;
-        } catch (const std::runtime_error&) {
-          continue;  // The change spoiled a literal.
-        }
-      }
+        has_options ? record.words[2]
+                    : (text[0] == '{' ? "format = 'json'" : "format = 'csv', header = false");
+    const bool divide = configuration_.step_for_each_row && !has_options;
+    for (const std::string& rows : divide ? record.body : std::vector{text}) {
+      session_.Insert(record.words.at(1),
+                      absl::StrReplaceAll(rows, {{"<FF>", "\xFF"}, {"<FE>", "\xFE"}}) + "\n",
+                      options);
+      MayRestart();
     }
   }
 
-  size_t lookalikes_;
-  size_t added_ = 0;
-  std::mt19937 random_{1};
+  const Configuration& configuration_;
+  std::atomic<int64_t> now_ = kFirstClock;
+  Arena arena_;
   Session session_;
+  Lookalikes lookalikes_{session_};
+  bool has_sources_ = false;
 };
 
 const std::filesystem::path kCorpus = WEIR_SOURCE_DIR "/tests/corpus";
@@ -172,12 +222,20 @@ std::vector<std::string> CorpusFiles() {
   return names;
 }
 
+bool Mentions(const std::vector<Record>& records, const char* text) {
+  return std::ranges::any_of(records, [&](const Record& record) {
+    return absl::StrContains(absl::StrJoin(record.body, ""), text);
+  });
+}
+
 class CorpusTest : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(CorpusTest, GivesTheSameAnswersInEveryConfiguration) {
   const std::vector<Record> records = ReadRecords(kCorpus / (GetParam() + ".test"));
   ASSERT_FALSE(records.empty());
   for (const Configuration& configuration : Configurations()) {
+    // What changes() gives depends on where steps begin.
+    if (configuration.step_for_each_row && Mentions(records, "changes(")) continue;
     CorpusRun run(configuration);
     for (const Record& record : records) {
       SCOPED_TRACE(fmt::format("{}.test:{}, {}", GetParam(), record.line, configuration.name));

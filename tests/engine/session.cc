@@ -13,7 +13,9 @@
 
 namespace weir::testing {
 
-Session::Session(Settings settings) : engine_(std::move(settings)) {
+Session::Session(Settings settings) : settings_(std::move(settings)) {
+  if (settings_.journal == nullptr) settings_.journal = this;
+  engine_ = std::make_unique<Engine>(settings_);
   std::string pattern = std::filesystem::temp_directory_path() / "weir-test-XXXXXX";
   folder_ = mkdtemp(pattern.data());
 }
@@ -24,7 +26,7 @@ void Session::Execute(const std::string& sql) {
   std::istringstream text(sql);
   Script script("test.sql", text);
   try {
-    engine_.Execute(script, [this](std::optional<Answer> answer) {
+    engine_->Execute(script, [this](std::optional<Answer> answer) {
       if (!answer) return;
       std::string encoded;
       const auto flush = [&] { Print(std::exchange(encoded, {})); };
@@ -55,6 +57,26 @@ std::vector<std::string> Session::TakeResults(const std::string& query) {
   return taken ? std::move(taken.mapped()) : std::vector<std::string>();
 }
 
+std::vector<std::string> Session::Rows(const std::string& query) const {
+  if (never_added_.contains(query))
+    throw std::runtime_error(query + " took back a row that it lacked: " + never_added_.at(query));
+  std::vector<std::string> rows;
+  if (!counts_.contains(query)) return rows;
+  for (const auto& [row, count] : counts_.at(query)) rows.insert(rows.end(), count, row);
+  return rows;
+}
+
+void Session::Finish() {
+  Run();
+  engine_->Finish();
+}
+
+void Session::Restart() {
+  const std::string snapshot = engine_->Snapshot();
+  engine_ = std::make_unique<Engine>(settings_);
+  engine_->Restore(changes_, snapshot, this);
+}
+
 Printer::Layout Session::LayOut(std::span<const std::string> column_names) const {
   Layout layout = {.suffix = "\n"};
   for (uint32_t i = 0; i < column_names.size(); ++i) layout.cells.push_back({i == 0 ? "" : ",", i});
@@ -75,7 +97,13 @@ void Session::Print(std::string_view encoded) {
   for (const absl::string_view line :
        absl::StrSplit(std::string(encoded), '\n', absl::SkipEmpty())) {
     const size_t tab = line.find('\t');
-    results_[std::string(line.substr(0, tab))].emplace_back(line.substr(tab + 1));
+    const std::string query(line.substr(0, tab));
+    const std::string& change = results_[query].emplace_back(line.substr(tab + 1));
+    if (!change.starts_with("- ")) {
+      ++counts_[query][change];
+    } else if (--counts_[query][change.substr(2)] < 0) {
+      never_added_.emplace(query, change);
+    }
   }
 }
 

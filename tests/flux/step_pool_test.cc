@@ -1,7 +1,9 @@
 #include "flux/step_pool.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <numeric>
@@ -11,6 +13,8 @@
 
 namespace weir {
 namespace {
+
+constexpr uint32_t kStages = 2;
 
 // Admits numbered steps that yield for differing times, and records their commits.
 class Counter : public Sequencer {
@@ -25,6 +29,10 @@ class Counter : public Sequencer {
 
   std::function<void(int, absl::FunctionRef<void()>)> on_admit = [](int, auto) {};
   std::function<void(int, absl::FunctionRef<void()>)> on_run = [](int, auto) {};
+  std::function<void(int, absl::FunctionRef<void()>)> on_finish = [](int, auto) {};
+  std::vector<int> sequenced;
+  std::array<std::vector<int>, size_t{kStages} * kShards> seen_by_shard;
+  std::array<std::atomic<bool>, 8> seat_taken{};
   std::vector<int> committed;
   std::atomic<int> running = 0;
 
@@ -33,7 +41,23 @@ class Counter : public Sequencer {
    public:
     Numbered(Counter& counter, int number) : counter_(counter), number_(number) {}
 
-    void Run(size_t /*worker*/, absl::FunctionRef<void()> commit_early) override {
+    uint32_t stages() const override { return kStages; }
+    void Sequence() override { counter_.sequenced.push_back(number_); }
+    void RunShard(uint32_t stage, uint32_t shard, size_t seat) override {
+      EXPECT_FALSE(counter_.seat_taken[seat].exchange(true));
+      EXPECT_EQ(shards_done_ / kShards, stage);
+      if ((number_ + shard) % 7 == 0) std::this_thread::yield();
+      counter_.seen_by_shard[(stage * kShards) + shard].push_back(number_);
+      ++shards_done_;
+      counter_.seat_taken[seat] = false;
+    }
+    void Finish(size_t /*seat*/, CommitEarly commit_early) override {
+      EXPECT_EQ(shards_done_, kStages * kShards);
+      counter_.on_finish(number_, commit_early);
+    }
+    void Begin(size_t seat, CommitEarly commit_early) override {
+      EXPECT_FALSE(counter_.seat_taken[seat].exchange(true));
+      const absl::Cleanup leave = [&] { counter_.seat_taken[seat] = false; };
       ++counter_.running;
       for (int i = 0; i < number_ * 7 % 5; ++i) std::this_thread::yield();
       counter_.on_run(number_, commit_early);
@@ -44,6 +68,7 @@ class Counter : public Sequencer {
    private:
     Counter& counter_;
     int number_;
+    std::atomic<uint32_t> shards_done_ = 0;
   };
 
   int steps_;
@@ -56,17 +81,19 @@ std::vector<int> NumbersBelow(int limit) {
   return numbers;
 }
 
-TEST(StepPoolTest, CommitsInOrder) {
+TEST(StepPoolTest, SequencesRunsEachShardAndCommitsInOrder) {
   Counter counter(500);
   StepPool(4).Run(counter);
+  EXPECT_EQ(counter.sequenced, NumbersBelow(500));
+  EXPECT_THAT(counter.seen_by_shard, ::testing::Each(NumbersBelow(500)));
   EXPECT_EQ(counter.committed, NumbersBelow(500));
 }
 
 TEST(StepPoolTest, EarlyCommitsKeepTheOrder) {
   Counter counter(200);
-  counter.on_run = [](int, auto commit_early) { commit_early(); };
+  counter.on_run = counter.on_finish = [](int, auto commit_early) { commit_early(); };
   StepPool(4).Run(counter);
-  EXPECT_EQ(counter.committed.size(), 400);
+  EXPECT_EQ(counter.committed.size(), 600);
   EXPECT_TRUE(std::ranges::is_sorted(counter.committed));
 }
 
@@ -91,7 +118,7 @@ TEST(StepPoolTest, ChangesHappenWithNoStepInFlight) {
 }
 
 TEST(StepPoolTest, FailureCommitsExactlyTheStepsBeforeIt) {
-  for (const auto hook : {&Counter::on_admit, &Counter::on_run}) {
+  for (const auto hook : {&Counter::on_admit, &Counter::on_run, &Counter::on_finish}) {
     Counter counter(200);
     counter.*hook = [](int number, auto) {
       if (number == 57) throw std::runtime_error("broken");

@@ -1,0 +1,111 @@
+#include "engine/dataflow.h"
+
+#include <algorithm>
+
+#include "engine/dataflow_step.h"
+
+namespace weir {
+
+Dataflow::Dataflow(const Settings& settings, size_t seats, MaintainStream maintain_stream)
+    : settings_(settings),
+      maintain_stream_(std::move(maintain_stream)),
+      catalog_({seats, settings.merge_limit, settings.random_route_seed}, shards_, *this) {
+  while (seats_.size() < seats) seats_.push_back({.number = seats_.size()});
+}
+
+Dataflow::~Dataflow() = default;
+
+void Dataflow::SetPrinter(Printer* printer) {
+  printer_ = printer;
+  for (Seat& seat : seats_) {
+    seat.encoder.reset();
+    if (printer != nullptr) seat.encoder.emplace(*printer);
+  }
+}
+
+void Dataflow::OnAdded(Stream& stream) {
+  SetUpTime(stream.definition);
+  watermarks_.AddStream(stream.definition);
+}
+
+void Dataflow::Settle() {
+  catalog_.graph().Settle();
+  shards_.SetStages(catalog_.graph().stages());
+  state_bytes_ = shards_.bytes();
+  catalog_changed_ = clocks_changed_ = true;
+  const std::scoped_lock lock(mutex_);
+  stale_.clear();  // Some may be gone. The others will be found again.
+}
+
+bool Dataflow::NeedsUpkeep(const Arrival& arrival) {
+  if (catalog_changed_) return true;
+  if (arrival.chunk &&
+      catalog_.FindStream(arrival.partition.stream)->plan.filters().NeedsMaintenance())
+    return true;
+  const std::scoped_lock lock(mutex_);
+  return !stale_.empty();
+}
+
+// A declared stream waits for its first chunk, so that its index is planned from real rows.
+void Dataflow::Upkeep(const Arrival& arrival) {
+  catalog_changed_ = false;
+  absl::flat_hash_set<Stream*> due = catalog_.graph().TakeChanged();
+  absl::erase_if(due, [](const Stream* stream) { return stream->is_declared(); });
+  if (arrival.chunk) due.insert(catalog_.FindStream(arrival.partition.stream));
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const Stream* stream : std::exchange(stale_, {}))
+      due.insert(stream->node != nullptr ? &stream->node->output : stream->query->result.get());
+  }
+  for (Stream* stream : due) {
+    if (stream->plan.filters().NeedsMaintenance()) Maintain(*stream);
+  }
+}
+
+std::unique_ptr<Step> Dataflow::MakeStep(Arrival arrival) {
+  if (arrival.last) catalog_.ForEachStream([](Stream& stream) { stream.ended = true; });
+  return std::make_unique<DataflowStep>(*this, std::move(arrival));
+}
+
+void Dataflow::Run(std::span<const Replay> replays) {
+  Settle();
+  const Arrival nothing = {.clock = clock_};
+  Upkeep(nothing);
+  DataflowStep(*this, nothing, replays).RunAlone();
+}
+
+int64_t Dataflow::NewestTime(const StreamDefinition* stream) const {
+  if (stream == nullptr) return clock_;
+  return std::max(watermarks_.newest(*stream), watermarks_.watermark(*stream));
+}
+
+Report Dataflow::report() const {
+  const std::scoped_lock lock(mutex_);
+  return report_;
+}
+
+void Dataflow::AddToReport(const Report& report) {
+  const std::scoped_lock lock(mutex_);
+  report_.Add(report);
+}
+
+void Dataflow::LoadReport(Report report) {
+  const std::scoped_lock lock(mutex_);
+  report_ = std::move(report);
+}
+
+std::string Dataflow::SaveTime() const {
+  std::string saved;
+  ByteWriter out(saved);
+  out.Write(clock_);
+  watermarks_.Save(out);
+  return saved;
+}
+
+void Dataflow::LoadTime(std::string_view saved) {
+  ByteReader in(saved);
+  clock_ = in.Read<int64_t>();
+  watermarks_.Load(in);
+}
+
+}  // namespace weir

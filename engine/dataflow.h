@@ -1,0 +1,92 @@
+// The part of the engine that is a state machine: the catalog, the watermarks and the shards. Given
+// the same changes to the catalog and the same arrivals, it gives the same results.
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/functional/function_ref.h>
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "egress/printer.h"
+#include "engine/pass.h"
+#include "engine/report.h"
+#include "engine/settings.h"
+#include "engine/time/arrival.h"
+#include "engine/time/watermarks.h"
+#include "flux/shard_set.h"
+#include "flux/step_pool.h"
+#include "queries/shared/catalog.h"
+
+namespace weir {
+
+// Unless it says otherwise, a member is for between steps.
+class Dataflow : private CatalogHost {
+ public:
+  // Brings the index of a stream up to date, from its recent rows.
+  using MaintainStream = std::function<void(Stream&)>;
+
+  Dataflow(const Settings& settings, size_t seats, MaintainStream maintain_stream);
+  ~Dataflow() override;
+
+  // With no printer, results are computed and counted only.
+  void SetPrinter(Printer* printer);
+
+  // Ends a series of changes to the catalog.
+  void Settle();
+  void Maintain(Stream& stream) { maintain_stream_(stream); }
+  void AddToReport(const Report& report);
+
+  // These two are for the sequencer. Upkeep is for between steps, and must come before a step that
+  // needs it.
+  bool NeedsUpkeep(const Arrival& arrival);
+  std::unique_ptr<Step> MakeStep(Arrival arrival);
+  void Upkeep(const Arrival& arrival);
+
+  // Any thread may ask, at any time. The report is as of the last commit.
+  Report report() const;
+  size_t state_bytes() const { return state_bytes_; }
+
+  // The time of every stream, and the clock.
+  std::string SaveTime() const;
+  void LoadTime(std::string_view saved);
+  void LoadReport(Report report);
+
+  Catalog& catalog() { return catalog_; }
+  const Catalog& catalog() const { return catalog_; }
+  const Watermarks& watermarks() const { return watermarks_; }
+  ShardSet& shards() { return shards_; }
+  const ShardSet& shards() const { return shards_; }
+
+ private:
+  class DataflowStep;
+  struct StepMemory;
+
+  void OnAdded(Stream& stream) override;
+  void OnDropping(const Stream& stream) override { watermarks_.DropStream(stream.definition); }
+  int64_t NewestTime(const StreamDefinition* stream) const override;
+  void Run(std::span<const Replay> replays) override;
+
+  const Settings& settings_;
+  MaintainStream maintain_stream_;
+  Catalog catalog_;
+  ShardSet shards_;  // After the catalog, whose operators its SteMs read.
+  Watermarks watermarks_;
+  int64_t clock_ = kBeginningOfTime;
+  bool catalog_changed_ = false;  // Since the last upkeep.
+  bool clocks_changed_ = false;   // Since the last step.
+  std::atomic<size_t> state_bytes_ = 0;
+  std::deque<Seat> seats_;
+  Printer* printer_ = nullptr;
+
+  mutable std::mutex mutex_;  // For what follows.
+  Report report_;
+  absl::flat_hash_set<const Stream*> stale_;
+  std::vector<std::unique_ptr<StepMemory>> spare_memory_;
+};
+
+}  // namespace weir

@@ -1,0 +1,34 @@
+// The results that stateful operators give in one step. They wait until all shards have run, and
+// are then netted and put in order.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/arena.h"
+#include "core/columns/results.h"
+#include "queries/shared/projector.h"
+
+namespace weir {
+
+// Those of one task.
+class HeldResults {
+ public:
+  // Copies them. With `net`, they are netted even where their shape says there is no need.
+  void Add(const SharedPlan& plan, const Projection& projection, bool net);
+  // Appends views of them to `step`, and to `needs_netting` a flag for each part.
+  void AppendTo(ResultBatch& step, std::vector<bool>& needs_netting) const;
+  void Clear();
+
+ private:
+  Arena arena_;
+  ResultBatch batch_;
+  std::vector<bool> needs_netting_;
+};
+
+// Removes each pair of an addition and a retraction of the same row of the same query.
+void Net(ResultBatch& step, const std::vector<bool>& needs_netting);
+// Retractions come first, and each query's rows in its order, if it has one. Ties stay as they are.
+void PutInOrder(ResultBatch& step);
+
+}  // namespace weir

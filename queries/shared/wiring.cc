@@ -1,0 +1,207 @@
+#include "queries/shared/wiring.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/expressions/logic.h"
+#include "core/functions/registry.h"
+#include "core/limits.h"
+#include "queries/shared/constant_rows.h"
+#include "queries/shared/identity.h"
+#include "queries/shared/spec_text.h"
+
+namespace weir {
+namespace {
+
+constexpr size_t kUsualKeyBytes = 512;
+
+ExprPtr IsMember(const Node& node, MemberId member) {
+  static const Function& equals = **std::ranges::find(
+      Registry::Builtin().Overloads("="), Node::kMemberType,
+      [](const Function* function) { return function->parameters.front().type; });
+  return MakeCall(equals, TypeId::kBool,
+                  {MakeColumn(node.member_column, Node::kMemberType),
+                   MakeConstant(Value::Of(static_cast<int32_t>(member)), Node::kMemberType)});
+}
+
+// An operator nets its own output, which stays so if the query shows all of it.
+bool IsNetted(const SelectPlan& select) {
+  const Branch& branch = select.branches.front();
+  if (select.branches.size() > 1 || !branch.operation || !select.traits.changes) return false;
+  if (std::holds_alternative<Expiry>(branch.operation->spec)) return false;
+  std::vector<bool> shown(branch.operation->output.size());
+  for (const ExprPtr& output : branch.outputs) {
+    if (output->kind == Expr::Kind::kColumn) shown[output->index] = true;
+  }
+  return std::ranges::count(shown, false) == 0;
+}
+
+}  // namespace
+
+Wiring::~Wiring() {
+  for (const auto& [node, member] : held_) graph_.Release(*node, member);
+}
+
+Parts Wiring::Wire(const Query& query, const SelectPlan& select) {
+  Inputs inputs;
+  for (const Branch& branch : select.branches) {
+    if (branch.has_input())
+      inputs.push_back(
+          Resolve(branch, branch.filter, {branch.outputs.begin(), branch.outputs.end()}));
+  }
+  const bool netted = IsNetted(select);
+  Parts parts;
+  for (const Input& input : inputs) {
+    parts.push_back(AddPart(
+        input,
+        input.stream->plan.Add(query, select, netted, input.filter_with_member, input.outputs)));
+  }
+  return parts;
+}
+
+Wiring::Input Wiring::Resolve(const Branch& branch, const ExprPtr& filter, ExprList outputs) {
+  Input input = {.filter = filter, .filter_with_member = filter, .outputs = std::move(outputs)};
+  if (branch.stream != nullptr) input.stream = &find_stream_(*branch.stream);
+  if (!branch.operation) return input;
+
+  if (std::holds_alternative<WindowGroups>(branch.operation->spec)) {
+    ReadWindows(*branch.operation, input);
+  } else {
+    ReadPlain(*branch.operation, input);
+  }
+  input.filter_with_member =
+      Connect(Expr::Kind::kAnd, {IsMember(*input.stream->node, input.member), input.filter});
+  return input;
+}
+
+Wiring::Inputs Wiring::ResolveBranches(const Operation& operation) {
+  Arena trial;
+  ConstantRows(operation.branches, trial);  // If it throws, that must be before anything is added.
+  Inputs inputs;
+  for (const Branch& branch : operation.branches)
+    inputs.push_back(
+        Resolve(branch, branch.filter, {branch.outputs.begin(), branch.outputs.end()}));
+  return inputs;
+}
+
+void Wiring::ReadPlain(const Operation& operation, Input& reader) {
+  const Request request = {operation, ResolveBranches(operation), DescribeOwnPart(operation.spec)};
+  Node& node = FindNode(request, SharedPartOf(operation), [&](Node& added) {
+    std::visit(
+        [&]<typename Spec>(const Spec& spec) {
+          if constexpr (!std::is_same_v<Spec, WindowGroups>)
+            added.station.op = MakeOperator(spec, operation.input);
+        },
+        operation.spec);
+    added.PutMemberAfter(operation.output.size());
+  });
+  const auto [member, is_new] = Join(node, request);
+  if (is_new)
+    static_cast<PlainOperator&>(*node.station.op).AddMember(member, operation.spec, NewestOf(node));
+  reader.stream = &node.output;
+  reader.member = member;
+}
+
+Node& Wiring::FindNode(const Request& request, std::string_view shape,
+                       absl::FunctionRef<void(Node&)> set_up) {
+  const Operation& operation = request.operation;
+  uint32_t stage = 0;
+  for (const Input& input : request.inputs) {
+    if (input.stream != nullptr) stage = std::max(stage, input.stream->depth);
+  }
+  if (stage >= kMaxStages) {
+    throw Error(sqlstate::kTooComplex,
+                fmt::format("rows would pass through more than {} stateful operators", kMaxStages))
+        .At(operation.place);
+  }
+  std::string key;
+  key.reserve(kUsualKeyBytes);
+  Identity(key).Add(stage, operation.clock, operation.input.keys, operation.input.retracts);
+  return graph_.FindOrAdd(key.append(shape), operation, stage, set_up);
+}
+
+std::pair<MemberId, bool> Wiring::Join(Node& node, const Request& request) {
+  std::string inputs_key;
+  inputs_key.reserve(kUsualKeyBytes);
+  Identity inputs(inputs_key);
+  uint64_t seed = 0;
+  for (const Input& input : request.inputs) {
+    inputs.Add(input.stream, input.member, input.filter, input.outputs);
+    if (const Node* source = input.stream != nullptr ? input.stream->node : nullptr)
+      seed += source->station.seeds[source->members[input.member].intake];
+  }
+  const auto intake_key = [&](Epoch start) {
+    std::string key = inputs_key;
+    if (!request.shares_intake) Identity(key).Add(start, request.description);
+    return key;
+  };
+  const auto member_key = [&](IntakeId intake, Epoch start) {
+    std::string key = request.details;
+    Identity(key).Add(intake, start, request.description);
+    return key;
+  };
+  const auto find = [&](Epoch start) {
+    const std::optional<IntakeId> intake = node.intakes.Find(intake_key(start));
+    return intake ? node.members.Find(member_key(*intake, start)) : std::nullopt;
+  };
+
+  const Epoch now = graph_.epoch();
+  std::optional<MemberId> member;
+  for (const Epoch start : earlier_starts_) {
+    if (!member) member = find(start);
+  }
+  if (!member) {
+    lacks_earlier_rows_ |= std::ranges::any_of(request.inputs, [](const Input& input) {
+      return input.stream != nullptr && !input.stream->definition.traits.changes;
+    });
+    member = find(now);
+  }
+  const bool is_new = !member;
+  if (is_new) {
+    const IntakeId intake =
+        AddIntake(node, intake_key(now), seed + inputs.constants_hash(), request);
+    member = node.members.Acquire(member_key(intake, now),
+                                  [&] { return Member{intake, now, request.description}; });
+  } else {
+    node.members.Retain(*member);
+  }
+  held_.emplace_back(&node, *member);
+  return {*member, is_new};
+}
+
+IntakeId Wiring::AddIntake(Node& node, const std::string& key, uint64_t seed,
+                           const Request& request) {
+  const IntakeId id = node.intakes.Acquire(key, [] { return Intake(); });
+  if (node.intakes.uses(id) > 1) return id;
+  node.station.seeds.resize(node.intakes.id_limit());
+  node.station.seeds[id] = seed;
+
+  Parts& parts = node.intakes[id].parts;
+  for (const Input& input : request.inputs) {
+    if (input.stream == nullptr) continue;
+    parts.push_back(
+        AddPart(input, input.stream->plan.Add(node, id, input.filter_with_member, input.outputs)));
+  }
+  if (parts.size() < request.inputs.size() || (node.station.keys == 0 && !node.windows)) {
+    Graph::Opening& opening = graph_.OpeningOf(node, id);
+    opening.rows = ConstantRows(request.operation.branches, opening.arena);
+  }
+  return id;
+}
+
+Part Wiring::AddPart(const Input& input, QuerySlot slot) {
+  const Part part = graph_.AddPart(*input.stream, slot, input.member);
+  if (input.stream->definition.traits.changes) changing_parts_.push_back(part);
+  return part;
+}
+
+int64_t Wiring::NewestOf(const Node& node) const {
+  int64_t newest = kBeginningOfTime;
+  if (!node.station.clock) return newest;
+  for (const StreamDefinition* stream : graph_.clocks().entries()[*node.station.clock].streams)
+    newest = std::max(newest, newest_(stream));
+  return newest;
+}
+
+}  // namespace weir

@@ -1,0 +1,89 @@
+// Puts one query's plan into the graph, sharing whatever is there already.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+#include <absl/functional/function_ref.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "queries/shared/graph.h"
+
+namespace weir {
+
+// Serves one query. If it throws, it leaves nothing behind.
+class Wiring {
+ public:
+  using FindStream = absl::FunctionRef<Stream&(const StreamDefinition&)>;
+
+  // `newest` gives the newest time that a stream has seen. Besides members that are new, the query
+  // may use those that started at one of `earlier_starts`.
+  Wiring(Graph& graph, FindStream find_stream, TimeOfStream newest,
+         std::span<const Epoch> earlier_starts)
+      : graph_(graph),
+        find_stream_(find_stream),
+        newest_(newest),
+        earlier_starts_(earlier_starts) {}
+  Wiring(const Wiring&) = delete;
+  ~Wiring();
+
+  // A part for each branch that has an input.
+  Parts Wire(const Query& query, const SelectPlan& select);
+
+  // Every part that was added to a stream whose rows change.
+  std::span<const Part> changing_parts() const { return changing_parts_; }
+  // Whether a member was added that will lack earlier rows, because its input keeps none.
+  bool lacks_earlier_rows() const { return lacks_earlier_rows_; }
+
+ private:
+  // A branch in terms of the stream that it reads, which is null for a constant row.
+  struct Input {
+    Stream* stream = nullptr;
+    MemberId member = 0;
+    ExprPtr filter;
+    ExprPtr filter_with_member;
+    ExprList outputs;
+  };
+  using Inputs = absl::InlinedVector<Input, 1>;
+  // What sets a member apart within its node.
+  struct Request {
+    const Operation& operation;
+    Inputs inputs;
+    std::string description;
+    std::string details;  // Whatever the description leaves out.
+    // Whether members with other starts and descriptions can have the same intake.
+    bool shares_intake = false;
+  };
+
+  Input Resolve(const Branch& branch, const ExprPtr& filter, ExprList outputs);
+  Inputs ResolveBranches(const Operation& operation);
+  // Each sets the stream and member of `reader`, and may rewrite its expressions.
+  void ReadPlain(const Operation& operation, Input& reader);
+  void ReadWindows(const Operation& operation, Input& reader);
+  // Each finds the node, and fills in the request's inputs and the member's aggregates and range.
+  Node& JoinPool(Request& request, WindowMember& member);
+  Node& JoinSameWindows(Request& request, WindowMember& member);
+  Node& FindWindows(const Request& request, std::string_view shape, const OperatorInput& input,
+                    uint32_t time);
+
+  Node& FindNode(const Request& request, std::string_view shape,
+                 absl::FunctionRef<void(Node&)> set_up);
+  // The member, and whether it is new.
+  std::pair<MemberId, bool> Join(Node& node, const Request& request);
+  IntakeId AddIntake(Node& node, const std::string& key, uint64_t seed, const Request& request);
+  Part AddPart(const Input& input, QuerySlot slot);
+  int64_t NewestOf(const Node& node) const;
+
+  Graph& graph_;
+  FindStream find_stream_;
+  TimeOfStream newest_;
+  std::span<const Epoch> earlier_starts_;
+  absl::InlinedVector<std::pair<Node*, MemberId>, 2> held_;  // Until parts use them.
+  std::vector<Part> changing_parts_;
+  bool lacks_earlier_rows_ = false;
+};
+
+}  // namespace weir
