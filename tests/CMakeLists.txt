@@ -5,6 +5,9 @@ include(GoogleTest)
 add_test(NAME layers
          COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake)
 
+add_test(NAME names
+         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckNames.cmake)
+
 add_library(random_values STATIC support/random_values.cc)
 target_link_libraries(random_values PUBLIC weir_core)
 
