@@ -105,7 +105,7 @@ void Dataflow::DataflowStep::SendReplays(Seat& seat) {
   pass.NetAllResults();
   for (const Replay& replay : replays_) {
     const Part& first = replay.path.front();
-    const Node& node = *first.stream->node;
+    const OperatorNode& node = *first.stream->node;
     const std::vector<int8_t> diffs(kBatchRows, static_cast<int8_t>(replay.diff));
     flow_.shards_.ForEachStem(node.station, [&](uint32_t /*shard*/, const Stem& stem) {
       stem.Replay(first.member, [&](const Changes& rows) {

@@ -41,7 +41,7 @@ class Dataflow::DataflowStep : public Step {
   void ReadClocks(std::span<const StreamDefinition* const> moved);
   void Encode(const ResultBatch& results, Seat& seat, CommitEarly commit_early);
   std::string Example(RecordId record, std::string_view problem) const;
-  const Node& NodeOf(StationId station) const { return *graph_.nodes()[station]; }
+  const OperatorNode& NodeOf(StationId station) const { return *graph_.nodes()[station]; }
 
   Dataflow& flow_;
   const Graph& graph_;

@@ -16,7 +16,7 @@ bool GrowsWithLiveInput(std::span<const Part> parts, const Feeds& feeds) {
   ForEachSource(parts, [&](Stream& source) { live |= feeds.IsLive(source); });
   bool expires = false;
   WalkUpstream(parts, Reach::kThroughQueries, [&](const Part& part, bool /*first*/) {
-    const Node* node = part.stream->node;
+    const OperatorNode* node = part.stream->node;
     expires |= node != nullptr && node->station.clock && part.stream->definition.traits.changes;
   });
   return live && !expires;
@@ -27,7 +27,7 @@ bool GrowsWithLiveInput(std::span<const Part> parts, const Feeds& feeds) {
 std::optional<Error> RefuseEndlessWait(std::span<const Part> parts, const Graph& graph,
                                        const Feeds& feeds) {
   std::optional<Error> refusal;
-  ForEachIntake(parts, [&](Node& node, IntakeId intake) {
+  ForEachIntake(parts, [&](OperatorNode& node, IntakeId intake) {
     if (!node.station.clock) return;
     const Clocks::Entry& clock = graph.clocks().entries()[*node.station.clock];
     ForEachSource(node.intakes[intake].parts, [&](Stream& source) {
@@ -58,7 +58,7 @@ std::optional<Error> RefuseEndlessWait(std::span<const Part> parts, const Graph&
 
 bool HasUnboundedState(std::span<const Part> parts, const Feeds& feeds) {
   bool unbounded = false;
-  ForEachIntake(parts, [&](Node& node, IntakeId intake) {
+  ForEachIntake(parts, [&](OperatorNode& node, IntakeId intake) {
     unbounded |= node.grows_forever && GrowsWithLiveInput(node.intakes[intake].parts, feeds);
   });
   return unbounded;

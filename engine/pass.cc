@@ -25,7 +25,7 @@ struct Users {
 
 Users UsersOf(const SharedPlan& plan, QuerySlot slot) {
   const SharedPlan::Destination destination = plan.reader(slot).destination;
-  const Node* node = plan.ShapeOf(slot).node;
+  const OperatorNode* node = plan.ShapeOf(slot).node;
   if (node == nullptr) return {destination.query, 1};
   const Intake& intake = node->intakes[destination.intake];
   return {intake.latest_query, intake.queries};
@@ -56,14 +56,15 @@ void Pass::RouteInput(const Stream& stream, const Batch& rows, uint32_t first_or
   Route(stream, {{rows}, std::span(seat_.counting).subspan(first_origin, rows.size)});
 }
 
-void Pass::RouteOutput(const Node& node, const Changes& changes, std::span<const Part> path) {
+void Pass::RouteOutput(const OperatorNode& node, const Changes& changes,
+                       std::span<const Part> path) {
   Changes& output = seat_.with_members;
   output = changes;
   // NOLINTBEGIN(cppcoreguidelines-pro-type-const-cast): a vector has no read-only form.
-  output.rows.columns.insert(
-      output.rows.columns.begin() + node.member_column,
-      Vector(Node::kMemberType, changes.rows.size, const_cast<uint32_t*>(changes.owners.data()),
-             const_cast<RowState*>(kAllValues.data())));
+  output.rows.columns.insert(output.rows.columns.begin() + node.member_column,
+                             Vector(OperatorNode::kMemberType, changes.rows.size,
+                                    const_cast<uint32_t*>(changes.owners.data()),
+                                    const_cast<RowState*>(kAllValues.data())));
   // NOLINTEND(cppcoreguidelines-pro-type-const-cast)
   Route(node.output, {output, {}, path});
 }

@@ -64,7 +64,8 @@ class Pass {
   // `first_origin` is the place of the first row in the step's input.
   void RouteInput(const Stream& stream, const Batch& rows, uint32_t first_origin);
   // With a `path`, the rows go down that one only, as far as it leads.
-  void RouteOutput(const Node& node, const Changes& changes, std::span<const Part> path = {});
+  void RouteOutput(const OperatorNode& node, const Changes& changes,
+                   std::span<const Part> path = {});
   void NetAllResults() { net_all_ = true; }
 
  private:

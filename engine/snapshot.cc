@@ -86,7 +86,7 @@ Report LoadReport(const saved::Report& report) {
 uint64_t HashOf(const Graph& graph) {
   std::string outline;
   ByteWriter out(outline);
-  graph.nodes().ForEach([&](const std::unique_ptr<Node>& node) {
+  graph.nodes().ForEach([&](const std::unique_ptr<OperatorNode>& node) {
     out.Write(node->station.id);
     out.WriteBytes(node->kind);
     for (const Column& column : node->output.definition.schema) out.Write(column.type);
@@ -105,7 +105,7 @@ uint64_t HashOf(const Graph& graph) {
 std::string SaveSnapshot(const Dataflow& flow) {
   const Graph& graph = flow.catalog().graph();
   const auto for_each_stem = [&](const auto& visit) {
-    graph.nodes().ForEach([&](const std::unique_ptr<Node>& node) {
+    graph.nodes().ForEach([&](const std::unique_ptr<OperatorNode>& node) {
       flow.shards().ForEachStem(node->station, [&](uint32_t shard, const Stem& stem) {
         visit(node->station.id, shard, stem);
       });
@@ -148,7 +148,7 @@ void LoadSnapshot(std::string_view snapshot, Dataflow& flow) {
   flow.LoadTime(View(head.time()));
   flow.LoadReport(LoadReport(*head.report()));
   graph.nodes().ForEach(
-      [&](const std::unique_ptr<Node>& node) { flow.shards().Drop(node->station); });
+      [&](const std::unique_ptr<OperatorNode>& node) { flow.shards().Drop(node->station); });
   for (uint64_t i = 0; i < head.stems(); ++i) {
     const auto& stem = ReadFrame<saved::Stem>(in);
     if (!graph.nodes().contains(stem.station()) || stem.shard() >= kShards)

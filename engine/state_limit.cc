@@ -10,7 +10,7 @@ namespace weir {
 std::vector<StateShare> MeasureState(const Dataflow& flow) {
   const auto& nodes = flow.catalog().graph().nodes();
   std::vector<std::vector<size_t>> bytes_by_intake(nodes.id_limit());
-  nodes.ForEach([&](const std::unique_ptr<Node>& node) {
+  nodes.ForEach([&](const std::unique_ptr<OperatorNode>& node) {
     std::vector<size_t>& bytes = bytes_by_intake[node->station.id];
     bytes.resize(node->intakes.id_limit());
     flow.shards().ForEachStem(node->station,
@@ -20,7 +20,7 @@ std::vector<StateShare> MeasureState(const Dataflow& flow) {
   std::vector<StateShare> shares;
   flow.catalog().ForEachQuery([&](Query& query) {
     size_t bytes = 0;
-    ForEachIntake(query.parts, [&](Node& node, IntakeId intake) {
+    ForEachIntake(query.parts, [&](OperatorNode& node, IntakeId intake) {
       bytes += bytes_by_intake[node.station.id][intake] / node.intakes[intake].queries;
     });
     if (bytes > 0) shares.push_back({&query, bytes});

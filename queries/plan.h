@@ -52,7 +52,7 @@ struct Branch {
 };
 
 // The size of some branches with all that they read, which counts each time that it is read.
-struct Extent {
+struct PlanExtent {
   size_t stages = 0;  // The longest chain of operations.
   size_t leaves = 0;  // Branches that read no operation.
   size_t terms = 0;
@@ -69,7 +69,7 @@ struct Operation {
   bool changes = false;
   Place place;                   // Of what asks for it, for a refusal.
   std::vector<ClockPtr> clocks;  // Of the output, as in Traits.
-  Extent extent;
+  PlanExtent extent;
 };
 
 // The UNION ALL of its branches, whose outputs agree in number and type.

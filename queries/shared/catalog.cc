@@ -60,7 +60,7 @@ void Catalog::Rewire(Query& query, const SelectPlan& select, Check check, bool t
 
   // The new parts until they are accepted, and then the old ones.
   Parts spare = wiring.Wire(query, select);
-  ForEachIntake(spare, [&](Node& node, IntakeId intake) {
+  ForEachIntake(spare, [&](OperatorNode& node, IntakeId intake) {
     ++node.intakes[intake].queries;
     node.intakes[intake].latest_query = &query;
   });
@@ -77,7 +77,7 @@ void Catalog::Rewire(Query& query, const SelectPlan& select, Check check, bool t
 }
 
 void Catalog::Unwire(const Query& query, const Parts& parts) {
-  ForEachIntake(parts, [&](Node& node, IntakeId id) {
+  ForEachIntake(parts, [&](OperatorNode& node, IntakeId id) {
     Intake& intake = node.intakes[id];
     --intake.queries;
     if (intake.latest_query == &query) intake.latest_query = nullptr;
@@ -171,7 +171,7 @@ std::vector<Query*> Catalog::QueriesOn(const Stream& stream) const {
 
 void Catalog::ForEachStream(absl::FunctionRef<void(Stream&)> visit) const {
   for (const auto& [name, stream] : streams_) visit(*stream);
-  graph_.nodes().ForEach([&](const std::unique_ptr<Node>& node) { visit(node->output); });
+  graph_.nodes().ForEach([&](const std::unique_ptr<OperatorNode>& node) { visit(node->output); });
   for (const Query* query : QueriesWhere(&Query::is_read)) visit(*query->result);
 }
 

@@ -34,7 +34,7 @@ class PartExplainer {
     ExplainIndex();
     ExplainTests();
     ExplainOutput();
-    if (const Node* node = stream_.node) {
+    if (const OperatorNode* node = stream_.node) {
       for (const Part& input : node->intakes[node->members[member_].intake].parts)
         PartExplainer(input, depth_ + 1, lines_).Explain();
     }
@@ -43,7 +43,7 @@ class PartExplainer {
  private:
   void Say(const std::string& line) { lines_.push_back(std::string(2 * depth_, ' ') + line); }
 
-  void ExplainMember(const Node& node) {
+  void ExplainMember(const OperatorNode& node) {
     const Member& member = node.members[member_];
     Say(fmt::format("{}{}{}: state shared with {}; one operator for {}", node.kind,
                     member.description.empty() ? "" : ", ", member.description,

@@ -6,12 +6,12 @@
 
 namespace weir {
 
-Node& Graph::FindOrAdd(std::string_view key, const Operation& operation, uint32_t stage,
-                       absl::FunctionRef<void(Node&)> set_up) {
+OperatorNode& Graph::FindOrAdd(std::string_view key, const Operation& operation, uint32_t stage,
+                               absl::FunctionRef<void(OperatorNode&)> set_up) {
   std::optional<StationId> id = nodes_.Find(key);
   if (!id) {
     id = nodes_.Acquire(key, [&] {
-      auto node = std::make_unique<Node>(
+      auto node = std::make_unique<OperatorNode>(
           StreamDefinition{.schema = operation.output, .traits = {operation.changes}}, settings_);
       node->kind = KindOf(operation.spec);
       node->grows_forever = GrowsForever(operation.spec, operation.input);
@@ -45,7 +45,7 @@ void Graph::DropPart(const Part& part) {
   if (part.stream->node != nullptr) Release(*part.stream->node, part.member);
 }
 
-void Graph::Release(Node& node, MemberId member) {
+void Graph::Release(OperatorNode& node, MemberId member) {
   const IntakeId intake = node.members[member].intake;
   if (!node.members.Release(member)) return;
   std::vector<IntakeId>& dropped = unsettled_[node.station.id];
@@ -59,7 +59,7 @@ void Graph::Release(Node& node, MemberId member) {
   if (node.intakes.size() == 0) Drop(node);
 }
 
-void Graph::Drop(Node& node) {
+void Graph::Drop(OperatorNode& node) {
   const Station& station = node.station;
   state_.Drop(station);
   if (station.clock) clocks_.Release(*station.clock);
@@ -71,7 +71,7 @@ void Graph::Drop(Node& node) {
 
 void Graph::Settle() {
   for (auto& [id, dropped] : std::exchange(unsettled_, {})) {
-    Node& node = *nodes_[id];
+    OperatorNode& node = *nodes_[id];
     std::ranges::sort(dropped);
     dropped.erase(std::ranges::unique(dropped).begin(), dropped.end());
     if (node.windows) node.windows->op().Settle();

@@ -29,13 +29,13 @@ class Graph {
   Graph(const StreamSettings& settings, StateKeeper& state) : settings_(settings), state_(state) {}
 
   // Finds the node, or has `set_up` give a new one its operator. It must then get a member.
-  Node& FindOrAdd(std::string_view key, const Operation& operation, uint32_t stage,
-                  absl::FunctionRef<void(Node&)> set_up);
+  OperatorNode& FindOrAdd(std::string_view key, const Operation& operation, uint32_t stage,
+                          absl::FunctionRef<void(OperatorNode&)> set_up);
   // Takes a use of the member that it reads, if any.
   Part AddPart(Stream& stream, QuerySlot slot, MemberId member);
   void DropPart(const Part& part);
-  void Release(Node& node, MemberId member);
-  Opening& OpeningOf(const Node& node, IntakeId intake) {
+  void Release(OperatorNode& node, MemberId member);
+  Opening& OpeningOf(const OperatorNode& node, IntakeId intake) {
     return openings_[{node.station.id, intake}];
   }
 
@@ -51,7 +51,7 @@ class Graph {
   absl::flat_hash_set<Stream*> TakeChanged() { return std::exchange(changed_, {}); }
   void Forget(Stream& stream) { changed_.erase(&stream); }
 
-  const InternTable<std::unique_ptr<Node>>& nodes() const { return nodes_; }
+  const InternTable<std::unique_ptr<OperatorNode>>& nodes() const { return nodes_; }
   const Clocks& clocks() const { return clocks_; }
   const StreamSettings& settings() const { return settings_; }
   uint32_t stages() const {
@@ -59,13 +59,13 @@ class Graph {
   }
 
  private:
-  void Drop(Node& node);
+  void Drop(OperatorNode& node);
 
   StreamSettings settings_;
   StateKeeper& state_;
   Epoch epoch_ = 0;
   Clocks clocks_;
-  InternTable<std::unique_ptr<Node>> nodes_;
+  InternTable<std::unique_ptr<OperatorNode>> nodes_;
   std::map<uint32_t, size_t> nodes_at_stage_;
   Openings openings_;
   absl::btree_map<StationId, std::vector<IntakeId>> unsettled_;  // With their dropped intakes.

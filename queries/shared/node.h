@@ -32,8 +32,8 @@ struct Member {
 };
 
 // Members are used by the parts that read `output`, intakes by members, and the node by intakes.
-struct Node {
-  Node(StreamDefinition output_definition, const StreamSettings& settings)
+struct OperatorNode {
+  OperatorNode(StreamDefinition output_definition, const StreamSettings& settings)
       : output(std::move(output_definition), settings) {
     output.node = this;
   }

@@ -19,7 +19,7 @@ struct Projection {
     QuerySlot slot;
   };
   struct ForNode {
-    const Node* node;
+    const OperatorNode* node;
     Changes changes;
     RowIndexes rows;  // That they were computed from.
   };

@@ -17,7 +17,7 @@ QuerySlot SharedPlan::Add(const Query& query, const SelectPlan& select, bool net
   });
 }
 
-QuerySlot SharedPlan::Add(const Node& node, IntakeId intake, const ExprPtr& filter,
+QuerySlot SharedPlan::Add(const OperatorNode& node, IntakeId intake, const ExprPtr& filter,
                           std::span<const ExprPtr> outputs) {
   fingerprint_.assign(1, 'i');
   Identity(fingerprint_).Add(&node);

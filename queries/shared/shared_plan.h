@@ -17,13 +17,14 @@
 
 namespace weir {
 
-struct Node;
+struct OperatorNode;
 struct Query;
 using ShapeId = uint32_t;
 
 struct Shape {
   Template outputs;
-  const Node* node = nullptr;  // If its rows go to an operator. Otherwise the rest describes them.
+  const OperatorNode* node =
+      nullptr;  // If its rows go to an operator. Otherwise the rest describes them.
   std::vector<std::string> column_names;
   Traits traits;
   std::vector<SortKey> order;
@@ -49,7 +50,7 @@ class SharedPlan {
   // A branch of `select`, rewritten for this stream's columns.
   QuerySlot Add(const Query& query, const SelectPlan& select, bool netted, const ExprPtr& filter,
                 std::span<const ExprPtr> outputs);
-  QuerySlot Add(const Node& node, IntakeId intake, const ExprPtr& filter,
+  QuerySlot Add(const OperatorNode& node, IntakeId intake, const ExprPtr& filter,
                 std::span<const ExprPtr> outputs);
   void Drop(QuerySlot slot);
 

@@ -39,7 +39,7 @@ struct Stream {
   StreamDefinition definition;
   SharedPlan plan;
   // Whose rows these are, unless it is declared.
-  Node* node = nullptr;
+  OperatorNode* node = nullptr;
   const Query* query = nullptr;
   uint32_t depth = 0;  // The most stateful operators that its rows have been through.
   uint32_t hops = 0;   // And the most queries, since the last of those.

@@ -8,7 +8,7 @@ namespace {
 using Visit = absl::FunctionRef<void(const Part&, bool)>;
 
 const Parts* PartsFeeding(const Part& part, Reach reach) {
-  if (const Node* node = part.stream->node)
+  if (const OperatorNode* node = part.stream->node)
     return &node->intakes[node->members[part.member].intake].parts;
   const Query* query = part.stream->query;
   return query != nullptr && reach == Reach::kThroughQueries ? &query->parts : nullptr;
@@ -40,7 +40,8 @@ bool Reads(std::span<const Part> parts, const Stream& stream, Reach reach) {
   return found;
 }
 
-void ForEachIntake(std::span<const Part> parts, absl::FunctionRef<void(Node&, IntakeId)> visit) {
+void ForEachIntake(std::span<const Part> parts,
+                   absl::FunctionRef<void(OperatorNode&, IntakeId)> visit) {
   WalkUpstream(parts, Reach::kOwnPlan, [&](const Part& part, bool first) {
     if (first) visit(*part.stream->node, part.stream->node->members[part.member].intake);
   });

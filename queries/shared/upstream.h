@@ -18,7 +18,8 @@ void WalkUpstream(std::span<const Part> parts, Reach reach,
 
 bool Reads(std::span<const Part> parts, const Stream& stream, Reach reach);
 // Each intake of the query's own plan, once.
-void ForEachIntake(std::span<const Part> parts, absl::FunctionRef<void(Node&, IntakeId)> visit);
+void ForEachIntake(std::span<const Part> parts,
+                   absl::FunctionRef<void(OperatorNode&, IntakeId)> visit);
 // The declared streams that the rows come from, some more than once.
 void ForEachSource(std::span<const Part> parts, absl::FunctionRef<void(Stream&)> visit);
 

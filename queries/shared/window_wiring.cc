@@ -22,7 +22,7 @@ ExprPtr MoveColumns(const ExprPtr& expr, absl::FunctionRef<uint32_t(uint32_t)> m
   return MakeNode(expr->kind, expr->type, std::move(arguments), expr->function);
 }
 
-void AddAggregate(Node& node, const Operation& operation, const AggregateCall& call,
+void AddAggregate(OperatorNode& node, const Operation& operation, const AggregateCall& call,
                   WindowMember& member) {
   const Column& result = operation.output[FirstAggregate(operation) + member.aggregates.size()];
   member.aggregates.push_back(node.windows->AddAggregate(call, result, node.output));
@@ -34,7 +34,7 @@ void Wiring::ReadWindows(const Operation& operation, Input& reader) {
   const auto& spec = std::get<WindowGroups>(operation.spec);
   Request request = {operation, {}, DescribeOwnPart(operation.spec)};
   WindowMember member = {.window = spec.window};
-  Node& node =
+  OperatorNode& node =
       CanBePooled(operation) ? JoinPool(request, member) : JoinSameWindows(request, member);
 
   const uint32_t first_aggregate = FirstAggregate(operation);
@@ -74,7 +74,7 @@ void Wiring::ReadWindows(const Operation& operation, Input& reader) {
   for (ExprPtr& output : reader.outputs) output = MoveColumns(output, move);
 }
 
-Node& Wiring::JoinPool(Request& request, WindowMember& member) {
+OperatorNode& Wiring::JoinPool(Request& request, WindowMember& member) {
   const Operation& operation = request.operation;
   const auto& spec = std::get<WindowGroups>(operation.spec);
   const Branch& branch = operation.branches.front();
@@ -96,7 +96,7 @@ Node& Wiring::JoinPool(Request& request, WindowMember& member) {
     Identity(shape).Add(FormOf{*output});
     pool_input.types.push_back(output->type);
   }
-  Node& node = FindWindows(request, shape, pool_input, keys);
+  OperatorNode& node = FindWindows(request, shape, pool_input, keys);
 
   for (AggregateCall call : spec.aggregates) {
     for (uint32_t& argument : call.arguments) argument = node.windows->AddColumn(columns[argument]);
@@ -110,18 +110,18 @@ Node& Wiring::JoinPool(Request& request, WindowMember& member) {
   return node;
 }
 
-Node& Wiring::JoinSameWindows(Request& request, WindowMember& member) {
+OperatorNode& Wiring::JoinSameWindows(Request& request, WindowMember& member) {
   const Operation& operation = request.operation;
   const auto& spec = std::get<WindowGroups>(operation.spec);
   request.inputs = ResolveBranches(operation);
-  Node& node = FindWindows(request, SharedPartOf(operation), operation.input, spec.time);
+  OperatorNode& node = FindWindows(request, SharedPartOf(operation), operation.input, spec.time);
   for (const AggregateCall& call : spec.aggregates) AddAggregate(node, operation, call, member);
   return node;
 }
 
-Node& Wiring::FindWindows(const Request& request, std::string_view shape,
-                          const OperatorInput& input, uint32_t time) {
-  return FindNode(request, shape, [&](Node& added) {
+OperatorNode& Wiring::FindWindows(const Request& request, std::string_view shape,
+                                  const OperatorInput& input, uint32_t time) {
+  return FindNode(request, shape, [&](OperatorNode& added) {
     std::unique_ptr<WindowOperator> op = WindowOperator::Make(time, input);
     added.windows = std::make_unique<WindowPool>(*op, input.types.size());
     added.station.op = std::move(op);

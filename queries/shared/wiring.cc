@@ -16,13 +16,14 @@ namespace {
 
 constexpr size_t kUsualKeyBytes = 512;
 
-ExprPtr IsMember(const Node& node, MemberId member) {
+ExprPtr IsMember(const OperatorNode& node, MemberId member) {
   static const Function& equals = **std::ranges::find(
-      Registry::Builtin().Overloads("="), Node::kMemberType,
+      Registry::Builtin().Overloads("="), OperatorNode::kMemberType,
       [](const Function* function) { return function->parameters.front().type; });
-  return MakeCall(equals, TypeId::kBool,
-                  {MakeColumn(node.member_column, Node::kMemberType),
-                   MakeConstant(Value::Of(static_cast<int32_t>(member)), Node::kMemberType)});
+  return MakeCall(
+      equals, TypeId::kBool,
+      {MakeColumn(node.member_column, OperatorNode::kMemberType),
+       MakeConstant(Value::Of(static_cast<int32_t>(member)), OperatorNode::kMemberType)});
 }
 
 // An operator nets its own output, which stays so if the query shows all of it.
@@ -87,7 +88,7 @@ Wiring::Inputs Wiring::ResolveBranches(const Operation& operation) {
 
 void Wiring::ReadPlain(const Operation& operation, Input& reader) {
   const Request request = {operation, ResolveBranches(operation), DescribeOwnPart(operation.spec)};
-  Node& node = FindNode(request, SharedPartOf(operation), [&](Node& added) {
+  OperatorNode& node = FindNode(request, SharedPartOf(operation), [&](OperatorNode& added) {
     std::visit(
         [&]<typename Spec>(const Spec& spec) {
           if constexpr (!std::is_same_v<Spec, WindowGroups>)
@@ -103,8 +104,8 @@ void Wiring::ReadPlain(const Operation& operation, Input& reader) {
   reader.member = member;
 }
 
-Node& Wiring::FindNode(const Request& request, std::string_view shape,
-                       absl::FunctionRef<void(Node&)> set_up) {
+OperatorNode& Wiring::FindNode(const Request& request, std::string_view shape,
+                               absl::FunctionRef<void(OperatorNode&)> set_up) {
   const Operation& operation = request.operation;
   uint32_t stage = 0;
   for (const Input& input : request.inputs) {
@@ -121,14 +122,14 @@ Node& Wiring::FindNode(const Request& request, std::string_view shape,
   return graph_.FindOrAdd(key.append(shape), operation, stage, set_up);
 }
 
-std::pair<MemberId, bool> Wiring::Join(Node& node, const Request& request) {
+std::pair<MemberId, bool> Wiring::Join(OperatorNode& node, const Request& request) {
   std::string inputs_key;
   inputs_key.reserve(kUsualKeyBytes);
   Identity inputs(inputs_key);
   uint64_t seed = 0;
   for (const Input& input : request.inputs) {
     inputs.Add(input.stream, input.member, input.filter, input.outputs);
-    if (const Node* source = input.stream != nullptr ? input.stream->node : nullptr)
+    if (const OperatorNode* source = input.stream != nullptr ? input.stream->node : nullptr)
       seed += source->station.seeds[source->members[input.member].intake];
   }
   const auto intake_key = [&](Epoch start) {
@@ -170,7 +171,7 @@ std::pair<MemberId, bool> Wiring::Join(Node& node, const Request& request) {
   return {*member, is_new};
 }
 
-IntakeId Wiring::AddIntake(Node& node, const std::string& key, uint64_t seed,
+IntakeId Wiring::AddIntake(OperatorNode& node, const std::string& key, uint64_t seed,
                            const Request& request) {
   const IntakeId id = node.intakes.Acquire(key, [] { return Intake(); });
   if (node.intakes.uses(id) > 1) return id;
@@ -196,7 +197,7 @@ Part Wiring::AddPart(const Input& input, QuerySlot slot) {
   return part;
 }
 
-int64_t Wiring::NewestOf(const Node& node) const {
+int64_t Wiring::NewestOf(const OperatorNode& node) const {
   int64_t newest = kBeginningOfTime;
   if (!node.station.clock) return newest;
   for (const StreamDefinition* stream : graph_.clocks().entries()[*node.station.clock].streams)

@@ -64,24 +64,25 @@ class Wiring {
   void ReadPlain(const Operation& operation, Input& reader);
   void ReadWindows(const Operation& operation, Input& reader);
   // Each finds the node, and fills in the request's inputs and the member's aggregates and range.
-  Node& JoinPool(Request& request, WindowMember& member);
-  Node& JoinSameWindows(Request& request, WindowMember& member);
-  Node& FindWindows(const Request& request, std::string_view shape, const OperatorInput& input,
-                    uint32_t time);
+  OperatorNode& JoinPool(Request& request, WindowMember& member);
+  OperatorNode& JoinSameWindows(Request& request, WindowMember& member);
+  OperatorNode& FindWindows(const Request& request, std::string_view shape,
+                            const OperatorInput& input, uint32_t time);
 
-  Node& FindNode(const Request& request, std::string_view shape,
-                 absl::FunctionRef<void(Node&)> set_up);
+  OperatorNode& FindNode(const Request& request, std::string_view shape,
+                         absl::FunctionRef<void(OperatorNode&)> set_up);
   // The member, and whether it is new.
-  std::pair<MemberId, bool> Join(Node& node, const Request& request);
-  IntakeId AddIntake(Node& node, const std::string& key, uint64_t seed, const Request& request);
+  std::pair<MemberId, bool> Join(OperatorNode& node, const Request& request);
+  IntakeId AddIntake(OperatorNode& node, const std::string& key, uint64_t seed,
+                     const Request& request);
   Part AddPart(const Input& input, QuerySlot slot);
-  int64_t NewestOf(const Node& node) const;
+  int64_t NewestOf(const OperatorNode& node) const;
 
   Graph& graph_;
   FindStream find_stream_;
   TimeOfStream newest_;
   std::span<const Epoch> earlier_starts_;
-  absl::InlinedVector<std::pair<Node*, MemberId>, 2> held_;  // Until parts use them.
+  absl::InlinedVector<std::pair<OperatorNode*, MemberId>, 2> held_;  // Until parts use them.
   std::vector<Part> changing_parts_;
   bool lacks_earlier_rows_ = false;
 };

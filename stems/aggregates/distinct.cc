@@ -93,7 +93,7 @@ class Distinct final : public Accumulators {
       keys_.AddTo(passed, spelling);
     };
     seen_.Update(state, [&](Counts& counts) {
-      counts.Add(keys_, key, diff, [&](Tally<Key> before, Tally<Key> after) {
+      counts.Add(keys_, key, diff, [&](ValueTally<Key> before, ValueTally<Key> after) {
         if (before.count > 0 && after.count > 0 && before.spelling == after.spelling) return;
         if (before.count > 0) pass(before.spelling, -1);
         if (after.count > 0) pass(after.spelling, 1);

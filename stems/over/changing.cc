@@ -54,7 +54,7 @@ class ChangingStem final : public Stem {
     FrameAggregates aggregates(plan_);
     const auto take = [&](const Changes& rows) { Take(rows, revision); };
     OverPass pass(plan_, aggregates, take);
-    Partition partition;
+    OverPartition partition;
     held_.TakeTouched([&](GroupId group) {
       Merge(group, pass, partition, revision);
       if (partition.rows.empty()) {
@@ -111,7 +111,7 @@ class ChangingStem final : public Stem {
   }
 
   // Appends to `partition` the rows that a group now has.
-  void Merge(GroupId group, OverPass& pass, Partition& partition, Revision& revision) const {
+  void Merge(GroupId group, OverPass& pass, OverPartition& partition, Revision& revision) const {
     const auto& [old, changes] = held_[group];
     const auto append = [&](std::string_view row, RowOrder::Prefix prefix, int64_t old_row) {
       pass.Append(partition, row);

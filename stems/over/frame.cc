@@ -13,14 +13,15 @@ constexpr int64_t kCountlessRows = int64_t{1} << 62;
 
 }  // namespace
 
-Frame::Frame(const OverCall& call, std::span<const SortKey> order, const RowLayout& layout)
+OverFrame::OverFrame(const OverCall& call, std::span<const SortKey> order, const RowLayout& layout)
     : layout_(layout),
       column_(order.empty() ? 0 : order.front().column),
       by_rows_(call.by_rows),
       start_(MakeEnd(call.start, order)),
       end_(MakeEnd(call.end, order)) {}
 
-Frame::End Frame::MakeEnd(const OverCall::Bound& bound, std::span<const SortKey> order) const {
+OverFrame::End OverFrame::MakeEnd(const OverCall::Bound& bound,
+                                  std::span<const SortKey> order) const {
   End end{.kind = bound.kind};
   if (bound.kind != Kind::kPreceding && bound.kind != Kind::kFollowing) return end;
   end.distance = bound.distance;
@@ -33,7 +34,7 @@ Frame::End Frame::MakeEnd(const OverCall::Bound& bound, std::span<const SortKey>
   return end;
 }
 
-bool Frame::SameAs(const OverCall& call) const {
+bool OverFrame::SameAs(const OverCall& call) const {
   const auto same = [](const End& end, const OverCall::Bound& bound) {
     return end.kind == bound.kind && (end.distance.is_null() || end.distance.datum().bytes() ==
                                                                     bound.distance.datum().bytes());
@@ -41,8 +42,8 @@ bool Frame::SameAs(const OverCall& call) const {
   return by_rows_ == call.by_rows && same(start_, call.start) && same(end_, call.end);
 }
 
-int64_t Frame::Find(const End& end, bool inclusive, const Partition& partition,
-                    int64_t from) const {
+int64_t OverFrame::Find(const End& end, bool inclusive, const OverPartition& partition,
+                        int64_t from) const {
   if (end.kind == Kind::kUnboundedPreceding) return 0;
   if (end.kind == Kind::kUnboundedFollowing) return kCountlessRows;
   if (by_rows_) return partition.next.row + end.rows + (inclusive ? 1 : 0);
@@ -56,8 +57,8 @@ int64_t Frame::Find(const End& end, bool inclusive, const Partition& partition,
   return from;
 }
 
-std::optional<int64_t> Frame::Reach(const Partition& partition, int64_t horizon,
-                                    Cursor& cursor) const {
+std::optional<int64_t> OverFrame::Reach(const OverPartition& partition, int64_t horizon,
+                                        RowCursor& cursor) const {
   const int64_t limit = partition.rows.limit();
   const int64_t end = Find(end_, true, partition, cursor.end);
   cursor.end = std::clamp(end, cursor.end, limit);
@@ -75,7 +76,7 @@ std::optional<int64_t> Frame::Reach(const Partition& partition, int64_t horizon,
   return std::nullopt;
 }
 
-std::optional<__int128> Frame::Lifetime() const {
+std::optional<__int128> OverFrame::Lifetime() const {
   if (starts_with_partition() || start_.rows < 0) return std::nullopt;
   return start_.range ? std::max<__int128>(start_.range->LongestReachBack(), 0) : 0;
 }

@@ -11,10 +11,10 @@
 
 namespace weir {
 
-class Frame {
+class OverFrame {
  public:
   // Views `layout`.
-  Frame(const OverCall& call, std::span<const SortKey> order, const RowLayout& layout);
+  OverFrame(const OverCall& call, std::span<const SortKey> order, const RowLayout& layout);
 
   bool SameAs(const OverCall& call) const;
   bool starts_with_partition() const { return start_.kind == Kind::kUnboundedPreceding; }
@@ -22,7 +22,8 @@ class Frame {
   // Moves the cursor to the frame of the partition's next row. Every row with a time before
   // `horizon` has been appended, or with kEndOfTime every row at all. If the frame may still gain
   // rows, returns the horizon by which that will be known, unless more rows come.
-  std::optional<int64_t> Reach(const Partition& partition, int64_t horizon, Cursor& cursor) const;
+  std::optional<int64_t> Reach(const OverPartition& partition, int64_t horizon,
+                               RowCursor& cursor) const;
 
   // For rows in order of time: how long after its own time a row can be in a later row's frame.
   // Empty if no time rules it out.
@@ -41,7 +42,7 @@ class Frame {
   End MakeEnd(const OverCall::Bound& bound, std::span<const SortKey> order) const;
   // The first row from `from` on that is not before the bound, or with `inclusive` that is after
   // it.
-  int64_t Find(const End& end, bool inclusive, const Partition& partition, int64_t from) const;
+  int64_t Find(const End& end, bool inclusive, const OverPartition& partition, int64_t from) const;
 
   const RowLayout& layout_;
   uint32_t column_;  // Of the first sort key.

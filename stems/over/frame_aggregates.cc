@@ -47,7 +47,7 @@ void FrameAggregates::Fill(const Batch& rows, StateIds states) {
   ForEachAggregate([&](Accumulators& aggregate) { aggregate.Add(rows, {}, states, {}); });
 }
 
-void FrameAggregates::Request(size_t frame, const Partition& partition, Cursor& cursor) {
+void FrameAggregates::Request(size_t frame, const OverPartition& partition, RowCursor& cursor) {
   Work& work = frames_[frame];
   if (work.accumulators.empty()) return;
   const auto state = [&](int64_t row) { return partition.rows.note(row).state; };

@@ -31,14 +31,14 @@ class FrameAggregates {
   void Free(StateId state) {
     if (state != kNoState) freed_.push_back(state);
   }
-  void Free(const Partition& partition) {
+  void Free(const OverPartition& partition) {
     partition.ForEachState([this](StateId state) { Free(state); });
   }
   // Gives each row to its state.
   void Fill(const Batch& rows, StateIds states);
 
   // Asks for the results of the frame that the cursor has just reached.
-  void Request(size_t frame, const Partition& partition, Cursor& cursor);
+  void Request(size_t frame, const OverPartition& partition, RowCursor& cursor);
   // Whether Finish should not be put off.
   bool crowded() const;
   // Sets each aggregate's column of `results`, which are by call, with a row for each request.

@@ -71,12 +71,12 @@ class InTimeStem final : public Stem {
 
   void Save(ByteWriter& out) const override {
     waiting_.Save(out);
-    partitions_.Save(out, [&](const Partition& partition) { SavePartition(partition, out); });
+    partitions_.Save(out, [&](const OverPartition& partition) { SavePartition(partition, out); });
   }
 
   void Load(ByteReader& in) override {
     waiting_.Load(in);
-    partitions_.Load(in, [&](IntakeId, Partition& partition) { LoadPartition(partition, in); });
+    partitions_.Load(in, [&](IntakeId, OverPartition& partition) { LoadPartition(partition, in); });
   }
 
  private:
@@ -87,7 +87,8 @@ class InTimeStem final : public Stem {
     const auto append = [&](IntakeId owner, std::string_view row) {
       const GroupId group = partitions_.FindOrAdd(owner, plan_.KeyOf(row));
       partitions_.Touch(group);
-      partitions_.Update(group, [&](Partition& partition) { pass.Append(partition, row, time); });
+      partitions_.Update(group,
+                         [&](OverPartition& partition) { pass.Append(partition, row, time); });
     };
     if (plan_.spec.order.size() == 1) {
       const TimeQueue::Item item = waiting_.front();
@@ -108,10 +109,10 @@ class InTimeStem final : public Stem {
   // Emits what it can, and then waits for what the partition needs next or frees it.
   void Drain(GroupId group, int64_t horizon, OverPass& pass) {
     std::optional<int64_t> due;
-    partitions_.Update(group, [&](Partition& partition) {
+    partitions_.Update(group, [&](OverPartition& partition) {
       due = pass.Drain(partition, partitions_.intake(group), horizon);
     });
-    const Partition& partition = partitions_[group];
+    const OverPartition& partition = partitions_[group];
     if (!due && plan_.lifetime) {
       const auto& rows = partition.rows;
       due = rows.empty() ? horizon : DueAt(rows.note(rows.limit() - 1).time + *plan_.lifetime + 1);
@@ -124,13 +125,13 @@ class InTimeStem final : public Stem {
     if (due) partitions_.timers().WakeBy(group, *due);
   }
 
-  void SavePartition(const Partition& partition, ByteWriter& out) const {
+  void SavePartition(const OverPartition& partition, ByteWriter& out) const {
     partition.rows.Save(out);
     for (int64_t row = partition.rows.first(); row < partition.rows.limit(); ++row) {
       aggregates_.Save(partition.rows.note(row).state, out);
     }
     out.Write(partition.next);
-    for (const Cursor& cursor : partition.cursors) {
+    for (const RowCursor& cursor : partition.cursors) {
       for (const int64_t row : {cursor.start, cursor.end, cursor.filled, cursor.split})
         out.Write(row);
       aggregates_.Save(cursor.back, out);
@@ -138,14 +139,14 @@ class InTimeStem final : public Stem {
     for (const std::string& pinned : partition.pinned) out.WriteBytes(pinned);
   }
 
-  void LoadPartition(Partition& partition, ByteReader& in) {
+  void LoadPartition(OverPartition& partition, ByteReader& in) {
     partition.rows.Load(in);
     for (int64_t row = partition.rows.first(); row < partition.rows.limit(); ++row) {
       partition.rows.note(row).state = aggregates_.Load(in);
     }
-    partition.next = in.Read<Partition::Position>();
+    partition.next = in.Read<OverPartition::Position>();
     partition.cursors.resize(plan_.frames.size());
-    for (Cursor& cursor : partition.cursors) {
+    for (RowCursor& cursor : partition.cursors) {
       for (int64_t* row : {&cursor.start, &cursor.end, &cursor.filled, &cursor.split})
         *row = in.Read<int64_t>();
       cursor.back = aggregates_.Load(in);
@@ -159,7 +160,7 @@ class InTimeStem final : public Stem {
 
   const OverPlan& plan_;
   TimeQueue waiting_;
-  KeyedStates<Partition> partitions_;
+  KeyedStates<OverPartition> partitions_;
   FrameAggregates aggregates_;
 };
 

@@ -30,7 +30,7 @@ class OnCloseStem final : public Stem {
     FrameAggregates aggregates(plan_);
     OverPass pass(plan_, aggregates, emit);
     std::vector<SortedRow> order;
-    Partition partition;
+    OverPartition partition;
     while (const std::optional<GroupId> group = held_.timers().Fire(time.frontier())) {
       const MemberId member = held_.intake(*group);
       SortRows(held_[*group], plan_.order, false, order);

@@ -40,8 +40,8 @@ void OverPass::AddAggregates::operator()(const Changes& rows) const {
   pass.emit_(finished);
 }
 
-void OverPass::Append(Partition& partition, std::string_view row, int64_t time) {
-  Partition::Note note{.time = time};
+void OverPass::Append(OverPartition& partition, std::string_view row, int64_t time) {
+  OverPartition::Note note{.time = time};
   const int64_t last = partition.rows.limit() - 1;
   if (!partition.all_emitted() && partition.rows.note(last).time == time) {
     note.follows_peer = plan_.order.Compare(partition.rows.row(last), row) == 0 ? 1 : 0;
@@ -55,7 +55,7 @@ void OverPass::Append(Partition& partition, std::string_view row, int64_t time) 
   partition.rows.Append(row, note);
 }
 
-std::optional<int64_t> OverPass::Drain(Partition& partition, MemberId member, int64_t horizon) {
+std::optional<int64_t> OverPass::Drain(OverPartition& partition, MemberId member, int64_t horizon) {
   partition.cursors.resize(plan_.frames.size());
   if (plan_.pins) partition.pinned.resize(plan_.spec.calls.size());
   std::optional<int64_t> wait;
@@ -68,7 +68,7 @@ std::optional<int64_t> OverPass::Drain(Partition& partition, MemberId member, in
   return wait;
 }
 
-void OverPass::Close(Partition& partition, MemberId member) {
+void OverPass::Close(OverPartition& partition, MemberId member) {
   Drain(partition, member, kEndOfTime);
   aggregates_.Free(partition);
   partition.rows.Clear();
@@ -84,9 +84,9 @@ void OverPass::Flush() {
 }
 
 // Finds the peers and the frames of the next row, or what it must wait for.
-std::optional<int64_t> OverPass::Reach(Partition& partition, int64_t horizon) const {
+std::optional<int64_t> OverPass::Reach(OverPartition& partition, int64_t horizon) const {
   const auto& rows = partition.rows;
-  Partition::Position& next = partition.next;
+  OverPartition::Position& next = partition.next;
   if (horizon != kEndOfTime) {
     if (plan_.needs_whole_partition || plan_.rows_after >= rows.limit() - next.row) return kAtEnd;
     if (const int64_t time = rows.note(next.row).time; time >= horizon) return DueAt(time + 1);
@@ -106,12 +106,12 @@ std::optional<int64_t> OverPass::Reach(Partition& partition, int64_t horizon) co
   return std::nullopt;
 }
 
-void OverPass::EmitNext(Partition& partition, MemberId member) {
+void OverPass::EmitNext(OverPartition& partition, MemberId member) {
   results_.Begin(member, 1);
   results_.AddPacked(partition.rows.row(partition.next.row), plan_.input.types.size());
   for (size_t index = 0; index < plan_.spec.calls.size(); ++index) AddCall(index, partition);
   for (size_t frame = 0; frame < plan_.frames.size(); ++frame) {
-    Cursor& cursor = partition.cursors[frame];
+    RowCursor& cursor = partition.cursors[frame];
     aggregates_.Request(frame, partition, cursor);
     cursor.filled = cursor.end;
   }
@@ -119,15 +119,15 @@ void OverPass::EmitNext(Partition& partition, MemberId member) {
   if (aggregates_.crowded()) results_.Flush();
 }
 
-Datum OverPass::Argument(size_t index, size_t argument, const Partition& partition,
+Datum OverPass::Argument(size_t index, size_t argument, const OverPartition& partition,
                          int64_t row) const {
   return plan_.order.layout().At(partition.rows.row(row),
                                  plan_.spec.calls[index].call.arguments[argument]);
 }
 
-void OverPass::AddCall(size_t index, Partition& partition) {
+void OverPass::AddCall(size_t index, OverPartition& partition) {
   const OverCall& call = plan_.spec.calls[index];
-  const Partition::Position& next = partition.next;
+  const OverPartition::Position& next = partition.next;
   const int64_t rows = partition.rows.limit();
   const Datum null = Datum::Null(call.call.type.id);
   switch (call.kind) {
@@ -150,7 +150,7 @@ void OverPass::AddCall(size_t index, Partition& partition) {
     case Kind::kNthValue:
       return AddNthValue(index, call.offset - 1, partition);
     case Kind::kLastValue: {
-      const Cursor& cursor = partition.cursors[plan_.frame_of[index]];
+      const RowCursor& cursor = partition.cursors[plan_.frame_of[index]];
       return results_.Add(cursor.start < cursor.end ? Argument(index, 0, partition, cursor.end - 1)
                                                     : null);
     }
@@ -163,9 +163,9 @@ void OverPass::AddCall(size_t index, Partition& partition) {
   }
 }
 
-void OverPass::AddNthValue(size_t index, int64_t skipped, Partition& partition) {
+void OverPass::AddNthValue(size_t index, int64_t skipped, OverPartition& partition) {
   const size_t frame = plan_.frame_of[index];
-  const Cursor& cursor = partition.cursors[frame];
+  const RowCursor& cursor = partition.cursors[frame];
   if (skipped >= cursor.end - cursor.start) {
     results_.Add(Datum::Null(plan_.spec.calls[index].call.type.id));
   } else if (plan_.frames[frame].frame.starts_with_partition()) {
@@ -180,10 +180,10 @@ void OverPass::AddNthValue(size_t index, int64_t skipped, Partition& partition) 
   }
 }
 
-void OverPass::DropUnreachable(Partition& partition) {
+void OverPass::DropUnreachable(OverPartition& partition) {
   int64_t first = partition.next.row - plan_.rows_before;
   for (size_t frame = 0; frame < plan_.frames.size(); ++frame) {
-    const Cursor& cursor = partition.cursors[frame];
+    const RowCursor& cursor = partition.cursors[frame];
     // The last row of a frame stays for last_value.
     const bool unbounded = plan_.frames[frame].frame.starts_with_partition();
     first = std::min(first, unbounded ? cursor.filled - (plan_.last_values ? 1 : 0) : cursor.start);

@@ -20,12 +20,12 @@ class OverPass {
   OverPass& operator=(const OverPass&) = delete;
 
   // `row` sorts no earlier than those before it, and is no peer of one that has been emitted.
-  void Append(Partition& partition, std::string_view row, int64_t time = 0);
+  void Append(OverPartition& partition, std::string_view row, int64_t time = 0);
   // Emits the rows that are complete, given that every row with a time before `horizon` has been
   // appended. Returns the horizon that the next row waits for, if one is left.
-  std::optional<int64_t> Drain(Partition& partition, MemberId member, int64_t horizon);
+  std::optional<int64_t> Drain(OverPartition& partition, MemberId member, int64_t horizon);
   // Emits all rows that are left, and makes the partition empty for another use.
-  void Close(Partition& partition, MemberId member);
+  void Close(OverPartition& partition, MemberId member);
 
   void Flush();
 
@@ -39,12 +39,12 @@ class OverPass {
     OverPass& pass;
   };
 
-  std::optional<int64_t> Reach(Partition& partition, int64_t horizon) const;
-  void EmitNext(Partition& partition, MemberId member);
-  void AddCall(size_t index, Partition& partition);
-  void AddNthValue(size_t index, int64_t skipped, Partition& partition);
-  Datum Argument(size_t index, size_t argument, const Partition& partition, int64_t row) const;
-  void DropUnreachable(Partition& partition);
+  std::optional<int64_t> Reach(OverPartition& partition, int64_t horizon) const;
+  void EmitNext(OverPartition& partition, MemberId member);
+  void AddCall(size_t index, OverPartition& partition);
+  void AddNthValue(size_t index, int64_t skipped, OverPartition& partition);
+  Datum Argument(size_t index, size_t argument, const OverPartition& partition, int64_t row) const;
+  void DropUnreachable(OverPartition& partition);
 
   const OverPlan& plan_;
   FrameAggregates& aggregates_;

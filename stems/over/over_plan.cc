@@ -67,7 +67,8 @@ void OverPlan::AddFramed(size_t index) {
                            }) -
       frames.begin();
   if (frame_of[index] == frames.size()) {
-    frames.push_back({.frame = Frame(call, spec.order, order.layout()), .recomputed = recomputed});
+    frames.push_back(
+        {.frame = OverFrame(call, spec.order, order.layout()), .recomputed = recomputed});
   }
   Framed& framed = frames[frame_of[index]];
   if (call.kind == Kind::kAggregate) {

@@ -15,7 +15,7 @@ namespace weir {
 struct OverPlan {
   // Calls that have the same frame.
   struct Framed {
-    Frame frame;
+    OverFrame frame;
     // Its aggregates hold every row that they are given, so partial results would cost more to keep
     // than to compute again.
     bool recomputed = false;
@@ -40,7 +40,7 @@ struct OverPlan {
 
   bool aggregates = false;
   size_t aggregated_columns = 0;  // Aggregates read only columns before this.
-  bool pins = false;              // Whether Partition::pinned is used.
+  bool pins = false;              // Whether OverPartition::pinned is used.
   bool last_values = false;
   bool needs_whole_partition = false;
   int64_t rows_before = 0;  // The farthest that lag and lead look.

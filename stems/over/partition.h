@@ -16,7 +16,7 @@ namespace weir {
 inline constexpr StateId kNoState = std::numeric_limits<StateId>::max();
 
 // Where one frame stands in one partition. Its numbers are rows, and never decrease.
-struct Cursor {
+struct RowCursor {
   int64_t start = 0;
   int64_t end = 0;
   // The frame of the last row emitted ended at `filled`. The rest belongs to FrameAggregates.
@@ -25,7 +25,7 @@ struct Cursor {
   StateId back = kNoState;
 };
 
-struct Partition {
+struct OverPartition {
   struct Note {
     int64_t time = 0;  // Only if the rows are in order of event time.
     StateId state = kNoState;
@@ -43,16 +43,16 @@ struct Partition {
   // Some may be kNoState.
   void ForEachState(auto visit) const {
     for (int64_t row = rows.first(); row < rows.limit(); ++row) visit(rows.note(row).state);
-    for (const Cursor& cursor : cursors) visit(cursor.back);
+    for (const RowCursor& cursor : cursors) visit(cursor.back);
   }
   size_t bytes() const {
-    return rows.bytes() + (cursors.capacity() * sizeof(Cursor)) +
+    return rows.bytes() + (cursors.capacity() * sizeof(RowCursor)) +
            (pinned.capacity() * sizeof(std::string)) + pinned_bytes;
   }
 
   RowLog<Note> rows;
   Position next;
-  std::vector<Cursor> cursors;  // By frame.
+  std::vector<RowCursor> cursors;  // By frame.
   // By call: the packed first or nth value of a frame that starts with the partition, once known.
   std::vector<std::string> pinned;
   size_t pinned_bytes = 0;

@@ -45,23 +45,23 @@ bool KeyIs(std::string_view quoted, std::string_view name) {
 
 }  // namespace
 
-Frame JsonCutter::Next(std::string_view bytes, Flow flow) {
-  if (bytes.empty()) return Frame::NeedMore();
+Verdict JsonCutter::Next(std::string_view bytes, Flow flow) {
+  if (bytes.empty()) return Verdict::NeedMore();
   if (passing_value_) return PassValue(bytes);
   if (passing_lines_) return PassLines(bytes, flow);
   if (place_ == Place::kAmongElements) return CutElements(bytes, flow);
   if (place_ == Place::kAmongObjects) return CutObjects(bytes, flow);
   const char* first = SkipGap(bytes.data(), EndOf(bytes));
-  if (first > bytes.data()) return Frame::Skip(first - bytes.data());
+  if (first > bytes.data()) return Verdict::Skip(first - bytes.data());
   return place_ == Place::kOutside ? Start(bytes, flow) : PassMember(bytes, flow);
 }
 
-Frame JsonCutter::Start(std::string_view bytes, Flow flow) {
+Verdict JsonCutter::Start(std::string_view bytes, Flow flow) {
   if (bytes.front() == '{' && !path_.empty()) {
     place_ = Place::kAmongMembers;
     open_objects_ = 1;
     document_has_path_ = false;
-    return Frame::Skip(1);
+    return Verdict::Skip(1);
   }
   if (bytes.front() == '{') {
     place_ = Place::kAmongObjects;
@@ -70,16 +70,16 @@ Frame JsonCutter::Start(std::string_view bytes, Flow flow) {
   if (bytes.front() == '[' && path_.empty() && (found_path_ || !IsStrayArray(bytes))) {
     place_ = Place::kAmongElements;
     found_path_ = true;
-    return Frame::Skip(1);
+    return Verdict::Skip(1);
   }
   const JsonExtent stray = FindJsonRecord(bytes.data(), EndOf(bytes), Enclosure::kNone, flow);
   if (stray.end == nullptr) return AwaitRecord(bytes);
   const std::string_view line(bytes.data(), stray.end);
-  return Frame::Reject(line.size(), std::string(IsText(line) ? stray.problem : kJsonNotUtf8));
+  return Verdict::Reject(line.size(), std::string(IsText(line) ? stray.problem : kJsonNotUtf8));
 }
 
-Frame JsonCutter::CutObjects(std::string_view bytes, Flow flow) {
-  if (flow == Flow::kEnded) return Frame::Records(bytes.size());
+Verdict JsonCutter::CutObjects(std::string_view bytes, Flow flow) {
+  if (flow == Flow::kEnded) return Verdict::Records(bytes.size());
   const char* const end = EndOf(bytes);
   const char* at = SkipGap(FindLastSureStart(bytes), end);
   while (at < end) {
@@ -87,10 +87,10 @@ Frame JsonCutter::CutObjects(std::string_view bytes, Flow flow) {
     if (stop == nullptr) break;
     at = SkipGap(stop, end);
   }
-  return at > bytes.data() ? Frame::Records(at - bytes.data()) : AwaitRecord(bytes);
+  return at > bytes.data() ? Verdict::Records(at - bytes.data()) : AwaitRecord(bytes);
 }
 
-Frame JsonCutter::CutElements(std::string_view bytes, Flow flow) {
+Verdict JsonCutter::CutElements(std::string_view bytes, Flow flow) {
   const char* const begin = bytes.data();
   const char* const end = EndOf(bytes);
   const char* at = begin;
@@ -113,15 +113,15 @@ Frame JsonCutter::CutElements(std::string_view bytes, Flow flow) {
     at = stop;
     expects_comma_ = true;
   }
-  if (at > begin) return Frame::Records(at - begin);
+  if (at > begin) return Verdict::Records(at - begin);
   if (starts_document) return AbandonDocument(bytes.substr(0, 0), kCutShort);
   if (*at != ']') return AwaitRecord(bytes);
   place_ = path_.empty() ? Place::kOutside : Place::kAmongMembers;
   expects_comma_ = false;
-  return Frame::Skip(1);
+  return Verdict::Skip(1);
 }
 
-Frame JsonCutter::PassMember(std::string_view bytes, Flow flow) {
+Verdict JsonCutter::PassMember(std::string_view bytes, Flow flow) {
   if (bytes.front() == '}') return LeaveObject();
 
   if (bytes.front() == '{') return AbandonDocument(bytes.substr(0, 0), kInvalid);
@@ -129,9 +129,9 @@ Frame JsonCutter::PassMember(std::string_view bytes, Flow flow) {
 
   const char* const end = EndOf(bytes);
   const auto await = [&] {
-    if (flow == Flow::kEnded) return Frame::Skip(bytes.size());
+    if (flow == Flow::kEnded) return Verdict::Skip(bytes.size());
     return bytes.size() > kMaxRecordBytes ? AbandonDocument(bytes, RecordTooLong())
-                                          : Frame::NeedMore();
+                                          : Verdict::NeedMore();
   };
   const std::string_view key(bytes.data(), FindScalarEnd(bytes.data(), end));
   const char* colon = SkipSpace(EndOf(key), end);
@@ -148,55 +148,55 @@ Frame JsonCutter::PassMember(std::string_view bytes, Flow flow) {
     } else {
       ++open_objects_;
     }
-    return Frame::Skip(value + 1 - bytes.data());
+    return Verdict::Skip(value + 1 - bytes.data());
   }
   if (*value == '{' || *value == '[') {
     BracketTracker brackets;
     const size_t size = brackets.Advance(value, end) - bytes.data();
-    if (brackets.state() == BracketTracker::State::kClosed) return Frame::Skip(size);
+    if (brackets.state() == BracketTracker::State::kClosed) return Verdict::Skip(size);
     if (brackets.state() == BracketTracker::State::kBroken || flow == Flow::kEnded) {
       return AbandonDocument(bytes, kInvalid);
     }
     // It is held while it may, since a broken value could have run into the next document.
-    if (size <= kMaxRecordBytes) return Frame::NeedMore();
+    if (size <= kMaxRecordBytes) return Verdict::NeedMore();
     passing_value_ = brackets;
-    return Frame::Skip(size);
+    return Verdict::Skip(size);
   }
   const char* stop = FindScalarEnd(value, end);
-  return stop == end ? await() : Frame::Skip(stop - bytes.data());
+  return stop == end ? await() : Verdict::Skip(stop - bytes.data());
 }
 
-Frame JsonCutter::LeaveObject() {
-  if (--open_objects_ > 0) return Frame::Skip(1);
+Verdict JsonCutter::LeaveObject() {
+  if (--open_objects_ > 0) return Verdict::Skip(1);
   place_ = Place::kOutside;
-  if (document_has_path_) return Frame::Skip(1);
+  if (document_has_path_) return Verdict::Skip(1);
   missed_path_ = true;
-  return Frame::Reject(1, fmt::format("the document has no array at \"{}\" (option \"records\")",
-                                      fmt::join(path_, ".")));
+  return Verdict::Reject(1, fmt::format("the document has no array at \"{}\" (option \"records\")",
+                                        fmt::join(path_, ".")));
 }
 
-Frame JsonCutter::PassValue(std::string_view bytes) {
+Verdict JsonCutter::PassValue(std::string_view bytes) {
   const char* stop = passing_value_->Advance(bytes.data(), EndOf(bytes));
   const BracketTracker::State state = passing_value_->state();
   if (state != BracketTracker::State::kOpen) passing_value_.reset();
   if (state == BracketTracker::State::kBroken && place_ == Place::kAmongMembers) {
     return AbandonDocument(bytes, kInvalid);
   }
-  return Frame::Skip(stop - bytes.data());
+  return Verdict::Skip(stop - bytes.data());
 }
 
-Frame JsonCutter::PassLines(std::string_view bytes, Flow flow) {
+Verdict JsonCutter::PassLines(std::string_view bytes, Flow flow) {
   for (const char* at = bytes.data(); (at = FindLineEnd(at, EndOf(bytes)) + 1) < EndOf(bytes);) {
     if (*at != '{') continue;
     passing_lines_ = false;
-    return Frame::Skip(at - bytes.data());
+    return Verdict::Skip(at - bytes.data());
   }
-  if (flow == Flow::kEnded) return Frame::Skip(bytes.size());
-  return bytes.size() > 1 ? Frame::Skip(bytes.size() - 1) : Frame::NeedMore();
+  if (flow == Flow::kEnded) return Verdict::Skip(bytes.size());
+  return bytes.size() > 1 ? Verdict::Skip(bytes.size() - 1) : Verdict::NeedMore();
 }
 
-Frame JsonCutter::AwaitRecord(std::string_view bytes) {
-  if (bytes.size() <= kMaxRecordBytes) return Frame::NeedMore();
+Verdict JsonCutter::AwaitRecord(std::string_view bytes) {
+  if (bytes.size() <= kMaxRecordBytes) return Verdict::NeedMore();
   std::string reason = RecordTooLong();
   if (bytes.front() == '{' || (bytes.front() == '[' && place_ == Place::kAmongElements)) {
     BracketTracker brackets;
@@ -205,20 +205,20 @@ Frame JsonCutter::AwaitRecord(std::string_view bytes) {
     if (place_ == Place::kAmongObjects) {
       reason += "; if it holds an array of records, name that in option \"records\"";
     }
-    if (size > kMaxRecordBytes) return Frame::Reject(size, reason);
+    if (size > kMaxRecordBytes) return Verdict::Reject(size, reason);
   }
   if (place_ == Place::kAmongElements) throw Error(sqlstate::kLimitExceeded, reason);
   passing_lines_ = true;
-  return Frame::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(), reason);
+  return Verdict::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(), reason);
 }
 
 // `bytes` is empty if the next document starts at once.
-Frame JsonCutter::AbandonDocument(std::string_view bytes, std::string_view problem) {
+Verdict JsonCutter::AbandonDocument(std::string_view bytes, std::string_view problem) {
   place_ = Place::kOutside;
   expects_comma_ = false;
   passing_lines_ = !bytes.empty();
-  return Frame::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(),
-                       fmt::format("{}; the rest of the document is skipped", problem));
+  return Verdict::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(),
+                         fmt::format("{}; the rest of the document is skipped", problem));
 }
 
 }  // namespace weir

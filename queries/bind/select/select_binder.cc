@@ -112,8 +112,8 @@ void SelectBinder::BindWithItem(const syntax::Table& item, const Scope* outer) {
 }
 
 Relation SelectBinder::BindBody(const syntax::SimpleSelect& select, const Scope* outer) {
-  Source source = select.from ? BindFrom(*select.from, *this, outer)
-                              : Source{.rows = Rows(nullptr, builder_, select.token)};
+  FromItem source = select.from ? BindFrom(*select.from, *this, outer)
+                                : FromItem{.rows = Rows(nullptr, builder_, select.token)};
   return BindSimpleSelect(select, source, *this, outer);
 }
 

@@ -21,7 +21,7 @@ namespace {
 // collects. Each step then says how the branches compute the columns of that row.
 class SimpleSelectBinder {
  public:
-  SimpleSelectBinder(const syntax::SimpleSelect& select, Source& source, SelectBinder& selects,
+  SimpleSelectBinder(const syntax::SimpleSelect& select, FromItem& source, SelectBinder& selects,
                      const Scope& scope)
       : select_(select),
         builder_(selects.builder()),
@@ -183,7 +183,7 @@ class SimpleSelectBinder {
 
   const syntax::SimpleSelect& select_;
   Builder& builder_;
-  Source& source_;
+  FromItem& source_;
   Rows& rows_;
   Relation relation_;
   Calls calls_;
@@ -199,8 +199,8 @@ class SimpleSelectBinder {
 
 }  // namespace
 
-Relation BindSimpleSelect(const syntax::SimpleSelect& select, Source& source, SelectBinder& selects,
-                          const Scope* outer) {
+Relation BindSimpleSelect(const syntax::SimpleSelect& select, FromItem& source,
+                          SelectBinder& selects, const Scope* outer) {
   Scope scope = source.MakeScope();
   scope.outer = outer;
   scope.targets = select.targets;

@@ -7,7 +7,7 @@
 namespace weir {
 
 // Uses up `source`, which is what its FROM names.
-Relation BindSimpleSelect(const syntax::SimpleSelect& select, Source& source, SelectBinder& selects,
-                          const Scope* outer);
+Relation BindSimpleSelect(const syntax::SimpleSelect& select, FromItem& source,
+                          SelectBinder& selects, const Scope* outer);
 
 }  // namespace weir

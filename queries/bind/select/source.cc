@@ -16,14 +16,14 @@ namespace {
 using TableFunction = syntax::Table::Function;
 
 // Copies the stream's columns to where their names can be changed.
-void OwnColumns(Source& source) {
+void OwnColumns(FromItem& source) {
   if (source.stream == nullptr) return;
   const Schema& schema = std::exchange(source.stream, nullptr)->schema;
   source.columns.insert(source.columns.begin(), schema.begin(), schema.end());
 }
 
 // The new column hides any that has its name, such as a bound of the windows that were read.
-void AddColumn(Source& source, std::string_view name, Type type) {
+void AddColumn(FromItem& source, std::string_view name, Type type) {
   const auto has_name = [&](const Column& column) { return column.name == name; };
   if (source.stream != nullptr && std::ranges::any_of(source.stream->schema, has_name)) {
     OwnColumns(source);
@@ -34,7 +34,7 @@ void AddColumn(Source& source, std::string_view name, Type type) {
   source.columns.push_back({.name = std::string(name), .type = type});
 }
 
-void ApplyAliases(const syntax::Table& table, Source& source, const Tokens& tokens) {
+void ApplyAliases(const syntax::Table& table, FromItem& source, const Tokens& tokens) {
   source.alias = table.alias.empty() ? table.name : table.alias;
   if (table.column_aliases.empty()) return;
   OwnColumns(source);
@@ -45,7 +45,7 @@ void ApplyAliases(const syntax::Table& table, Source& source, const Tokens& toke
   }
 }
 
-Source ReadRelation(Relation relation, Builder& builder, TokenIndex token) {
+FromItem ReadRelation(Relation relation, Builder& builder, TokenIndex token) {
   const std::vector<ExprPtr>& outputs = relation.branches.front().outputs;
   builder.Spend(outputs.size() * relation.branches.size(), token);
   Schema columns(outputs.size());
@@ -62,7 +62,7 @@ Source ReadRelation(Relation relation, Builder& builder, TokenIndex token) {
           .ignores_case = relation.ignores_case};
 }
 
-Source ReadNamed(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
+FromItem ReadNamed(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
   Builder& builder = selects.builder();
   if (const Relation* item = selects.FindWithItem(table.name)) {
     return ReadRelation(*item, builder, table.token);
@@ -76,9 +76,9 @@ Source ReadNamed(const syntax::Table& table, SelectBinder& selects, const Scope*
 }
 
 // A change to a hidden column alone is no change.
-void LogChanges(Source& source, TokenIndex token) {
+void LogChanges(FromItem& source, TokenIndex token) {
   OwnColumns(source);
-  Intake intake(source.rows, token);
+  InputColumns intake(source.rows, token);
   std::vector<ExprPtr> outputs;
   for (uint32_t i = 0; i < source.columns.size(); ++i) {
     const Column& column = source.columns[i];
@@ -95,7 +95,7 @@ void LogChanges(Source& source, TokenIndex token) {
       Rows({Read(intake.Finish(ChangeLog()), std::move(outputs))}, source.rows.builder(), token);
 }
 
-void ApplyFunction(const syntax::Table& table, Source& source, SelectBinder& selects) {
+void ApplyFunction(const syntax::Table& table, FromItem& source, SelectBinder& selects) {
   if (source.windows) source.rows = AddWindows(source.rows, *source.windows);
   source.windows.reset();
   source.order.clear();
@@ -111,7 +111,7 @@ void ApplyFunction(const syntax::Table& table, Source& source, SelectBinder& sel
   AddColumn(source, "window_end", source.windows->bound_type());
 }
 
-Source ReadTable(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
+FromItem ReadTable(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
   if (table.input) return BindFrom(*table.input, selects, outer);
   if (!table.subquery) return ReadNamed(table, selects, outer);
   return ReadRelation(selects.BindSettled(*table.subquery, outer), selects.builder(), table.token);
@@ -119,13 +119,13 @@ Source ReadTable(const syntax::Table& table, SelectBinder& selects, const Scope*
 
 }  // namespace
 
-Scope Source::MakeScope() const {
+Scope FromItem::MakeScope() const {
   return {.alias = alias, .stream = stream, .columns = columns, .ignores_case = ignores_case};
 }
 
-Source BindFrom(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
+FromItem BindFrom(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
   const Tokens& tokens = selects.builder().tokens();
-  Source source = ReadTable(table, selects, outer);
+  FromItem source = ReadTable(table, selects, outer);
   if (outer != nullptr && (table.input || source.rows.branches().size() > 1)) {
     throw SubqueryOfManyRows(*outer, tokens);
   }

@@ -13,7 +13,7 @@ namespace weir {
 
 class SelectBinder;
 
-struct Source {
+struct FromItem {
   // A view of this source, which must then stay where it is.
   Scope MakeScope() const;
 
@@ -29,7 +29,7 @@ struct Source {
   bool ignores_case = false;
 };
 
-Source BindFrom(const syntax::Table& table, SelectBinder& selects, const Scope* outer);
+FromItem BindFrom(const syntax::Table& table, SelectBinder& selects, const Scope* outer);
 
 // Throws if the table gives names to more columns than there are.
 void CheckAliases(const syntax::Table& table, size_t columns, const Tokens& tokens);

@@ -95,7 +95,7 @@ Rows Expire(const Rows& rows, const Expr& term, const Now& now) {
                       "now() is the watermark: compare it with the stream's event_time column, "
                       "with _time, or with a bound of a window");
   }
-  Intake intake(rows, now.token);
+  InputColumns intake(rows, now.token);
   const uint32_t time = intake.Add(DateToTimestamp(bound->time));
   return intake.PassThrough(Expiry{time, bound->age, bound->inclusive});
 }

@@ -71,7 +71,7 @@ class Grouper {
   }
 
   std::shared_ptr<const Operation> GroupInWindows(const KeySet& set) {
-    Intake intake(rows_, windows_->token);
+    InputColumns intake(rows_, windows_->token);
     uint32_t keys = 0;
     for (const uint32_t key : set) {
       if (windows_->IsBound(*grouping_.keys[key])) continue;
@@ -97,7 +97,7 @@ class Grouper {
     for (const uint32_t key : set) keys.push_back(grouping_.keys[key]);
     const std::optional<uint32_t> bound = FindBound(rows, keys);
 
-    Intake intake(rows, grouping_.token);
+    InputColumns intake(rows, grouping_.token);
     for (uint32_t i = 0; i < set.size(); ++i) {
       SetKey(set[i], i == bound ? set.size() - 1 : intake.AddKey(keys[i]));
     }
@@ -110,7 +110,7 @@ class Grouper {
     outputs_[grouping_.key_columns[key]] = MakeColumn(output, grouping_.keys[key]->type);
   }
 
-  std::vector<AggregateCall> AddAggregates(Intake& intake) const {
+  std::vector<AggregateCall> AddAggregates(InputColumns& intake) const {
     std::vector<AggregateCall> calls;
     calls.reserve(grouping_.aggregates.size());
     for (const BoundAggregate& aggregate : grouping_.aggregates)

@@ -32,27 +32,27 @@ bool SameCall(const BoundAggregate& a, const BoundAggregate& b) {
          SameOrBothNull(a.filter, b.filter) && SameOrder(a.order, b.order);
 }
 
-uint32_t Intake::AddKey(const ExprPtr& expr) {
+uint32_t InputColumns::AddKey(const ExprPtr& expr) {
   const uint32_t column = Add(expr);
   keys_ = inputs_.size();
   return column;
 }
 
-uint32_t Intake::Add(const ExprPtr& expr) {
+uint32_t InputColumns::Add(const ExprPtr& expr) {
   if (const auto same = FindSame(inputs_, *expr, rows_.builder(), token_)) return *same;
   if (inputs_.empty()) inputs_.reserve(kUsualInputs);
   inputs_.push_back(expr);
   return inputs_.size() - 1;
 }
 
-std::vector<SortKey> Intake::Add(const Orderings& order) {
+std::vector<SortKey> InputColumns::Add(const Orderings& order) {
   std::vector<SortKey> keys;
   for (const Ordering& key : order)
     keys.push_back({Add(key.value), key.descending, key.nulls_first});
   return keys;
 }
 
-AggregateCall Intake::Add(const BoundAggregate& aggregate) {
+AggregateCall InputColumns::Add(const BoundAggregate& aggregate) {
   // A row that FILTER excludes must not fail for what the aggregate would have read of it.
   const auto add = [&](const ExprPtr& value) {
     if (!aggregate.filter || !rows_.CanFail(*value)) return Add(value);
@@ -68,16 +68,16 @@ AggregateCall Intake::Add(const BoundAggregate& aggregate) {
   return call;
 }
 
-std::optional<uint32_t> Intake::FindBoundKey() const {
+std::optional<uint32_t> InputColumns::FindBoundKey() const {
   return FindBound(rows_, std::span(inputs_).first(keys_));
 }
 
-std::shared_ptr<const Operation> Intake::Finish(OperatorSpec spec) {
+std::shared_ptr<const Operation> InputColumns::Finish(OperatorSpec spec) {
   return MakeOperation(rows_.Project(std::move(inputs_)), keys_, std::move(spec), rows_.builder(),
                        token_);
 }
 
-Rows Intake::PassThrough(OperatorSpec spec, std::span<const uint32_t> added) {
+Rows InputColumns::PassThrough(OperatorSpec spec, std::span<const uint32_t> added) {
   std::vector<ExprPtr> outputs(rows_.width());
   for (uint32_t i = 0; i < outputs.size(); ++i) {
     if (ExprPtr constant = rows_.ConstantAt(i)) {

@@ -22,10 +22,10 @@ struct BoundAggregate {
 bool SameOrder(const Orderings& a, const Orderings& b);
 bool SameCall(const BoundAggregate& a, const BoundAggregate& b);
 
-class Intake {
+class InputColumns {
  public:
   // `token` is what asks for the operation.
-  Intake(const Rows& rows, TokenIndex token) : rows_(rows), token_(token) {}
+  InputColumns(const Rows& rows, TokenIndex token) : rows_(rows), token_(token) {}
 
   // The keys come before any other column.
   uint32_t AddKey(const ExprPtr& expr);

@@ -200,10 +200,10 @@ std::shared_ptr<const Operation> MakeOperation(std::vector<Branch> branches, uin
   return operation;
 }
 
-Extent ExtentOf(std::span<const Branch> branches) {
-  Extent extent;
+PlanExtent ExtentOf(std::span<const Branch> branches) {
+  PlanExtent extent;
   for (const Branch& branch : branches) {
-    const Extent read = branch.operation ? branch.operation->extent : Extent{.leaves = 1};
+    const PlanExtent read = branch.operation ? branch.operation->extent : PlanExtent{.leaves = 1};
     extent.stages = std::max(extent.stages, read.stages);
     extent.leaves += read.leaves;
     extent.terms += read.terms + branch.filter->nodes;
@@ -212,7 +212,7 @@ Extent ExtentOf(std::span<const Branch> branches) {
   return extent;
 }
 
-void CheckExtent(const Extent& extent, Place place) {
+void CheckExtent(const PlanExtent& extent, Place place) {
   if (extent.leaves > kMaxBranches) throw TooManyBranches().At(place);
   if (extent.stages > kMaxStages) {
     throw Error(sqlstate::kTooComplex, fmt::format("query has more than {} stages", kMaxStages))

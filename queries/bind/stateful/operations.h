@@ -17,8 +17,8 @@ std::shared_ptr<const Operation> MakeOperation(std::vector<Branch> branches, uin
                                                TokenIndex token);
 
 // Whoever takes a plan may walk a shared subtree or operation each time that it appears.
-Extent ExtentOf(std::span<const Branch> branches);
-void CheckExtent(const Extent& extent, Place place);
+PlanExtent ExtentOf(std::span<const Branch> branches);
+void CheckExtent(const PlanExtent& extent, Place place);
 
 // Whether a call's result depends on its frame; on rows after the current one and its peers; and
 // on the whole of its partition.

@@ -55,7 +55,7 @@ std::pair<int, bool> Turn(const Rows& rows, const Pass& pass) {
 }
 
 Rows Apply(const Rows& rows, const Pass& pass) {
-  Intake intake(rows, pass.token);
+  InputColumns intake(rows, pass.token);
   for (const ExprPtr& key : pass.window->partition) intake.AddKey(key);
   Orderings order = pass.window->order;
   if (!order.empty()) order.front().value = DateToTimestamp(order.front().value);

@@ -28,7 +28,7 @@ std::optional<int64_t> BindCount(const std::optional<syntax::Expr>& count, std::
 
 Rows KeepTop(const Rows& rows, std::span<const uint32_t> keys, std::span<const SortKey> order,
              TopRows spec) {
-  Intake intake(rows, rows.token());
+  InputColumns intake(rows, rows.token());
   for (const uint32_t key : keys) intake.AddKey(rows.Column(key));
   spec.time = intake.FindBoundKey();
   spec.order = intake.Add(rows.OrderBy(order));

@@ -175,7 +175,7 @@ Rows AddWindows(const Rows& rows, const Windowing& windows) {
     throw Unsupported("session over rows that change", rows.builder().tokens().place(windows.token),
                       "form the sessions first, or read changes(...)");
   }
-  Intake intake(rows, windows.token);
+  InputColumns intake(rows, windows.token);
   for (const ExprPtr& key : windows.keys) intake.AddKey(key);
   const uint32_t time = intake.Add(windows.time);
   const std::array bounds = {windows.start, windows.end()};

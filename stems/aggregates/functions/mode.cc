@@ -33,7 +33,7 @@ struct Mode {
       if (a.count != b.count) return a.count > b.count;
       return descending ? keys.Less(b.value, a.value) : keys.Less(a.value, b.value);
     };
-    state.counts.Add(keys, key, diff, [&](Tally<Key> before, Tally<Key> after) {
+    state.counts.Add(keys, key, diff, [&](ValueTally<Key> before, ValueTally<Key> after) {
       if (after.count > 0) state.standings.Add({after.count, after.spelling}, 1, ahead);
       if (before.count > 0) state.standings.Add({before.count, before.spelling}, -1, ahead);
     });

@@ -14,7 +14,7 @@ namespace weir {
 
 // The rows that have one value. Of its spellings, such as 1.0 and 1.00, the least stands for all.
 template <typename Key>
-struct Tally {
+struct ValueTally {
   const Key& spelling;
   int64_t count;
 };
@@ -53,14 +53,14 @@ class ValueCounts {
   void Add([[maybe_unused]] const Keys& keys, const Key& key, int64_t diff, Changed changed) {
     if constexpr (std::is_same_v<Keys, WordKeys>) {
       if (keys.is_float() && (key == kZero || key == kMinusZero)) {
-        const Tally<Key> before = Zeros();
+        const ValueTally<Key> before = Zeros();
         Add(key, diff);
         changed(before, Zeros());
         return;
       }
     }
     const int64_t count = Add(key, diff);
-    changed(Tally<Key>{key, count - diff}, Tally<Key>{key, count});
+    changed(ValueTally<Key>{key, count - diff}, ValueTally<Key>{key, count});
   }
 
   int64_t CountOf(const Key& key) const {
@@ -77,7 +77,7 @@ class ValueCounts {
   static constexpr int64_t kZero = 0;
   static constexpr int64_t kMinusZero = FlipNegative(std::bit_cast<int64_t>(-0.0));
 
-  Tally<int64_t> Zeros() const {
+  ValueTally<int64_t> Zeros() const {
     return {CountOf(kMinusZero) > 0 ? kMinusZero : kZero, CountOf(kMinusZero) + CountOf(kZero)};
   }
 
@@ -99,8 +99,8 @@ class SpellingCounts {
     const Key before = is_new ? key : value.spellings[0].key;
     value.count += diff;
     Add(value.spellings, key, diff);
-    changed(Tally<Key>{before, value.count - diff},
-            Tally<Key>{value.count == 0 ? key : value.spellings[0].key, value.count});
+    changed(ValueTally<Key>{before, value.count - diff},
+            ValueTally<Key>{value.count == 0 ? key : value.spellings[0].key, value.count});
     if (value.count == 0) {
       owned_bytes_ -= OwnedBytes(entry->first);
       EraseAndShrink(values_, entry);
