@@ -48,13 +48,13 @@ class Syntax {
 enum class Flow : uint8_t { kFlowing, kPaused, kEnded };
 
 // A verdict on the first `size` bytes of what remains of a file.
-struct Verdict {
+struct Framing {
   enum class Kind : uint8_t { kNeedMore, kSkip, kRecords, kReject };
 
-  static Verdict NeedMore() { return {}; }
-  static Verdict Skip(size_t size) { return {Kind::kSkip, size}; }
-  static Verdict Records(size_t size) { return {Kind::kRecords, size}; }
-  static Verdict Reject(size_t size, std::string reason) {
+  static Framing NeedMore() { return {}; }
+  static Framing Skip(size_t size) { return {Kind::kSkip, size}; }
+  static Framing Records(size_t size) { return {Kind::kRecords, size}; }
+  static Framing Reject(size_t size, std::string reason) {
     return {Kind::kReject, size, std::move(reason)};
   }
 
@@ -71,7 +71,7 @@ class Framer {
   // `bytes` starts where the last frame ended. Never asks for more of a record than
   // kMaxRecordBytes and a little; asking for more at the end means that the file is done.
   // Throws an Error if the file cannot be read on.
-  virtual Verdict Next(std::string_view bytes, Flow flow) = 0;
+  virtual Framing Next(std::string_view bytes, Flow flow) = 0;
   // For the frames of records.
   virtual std::shared_ptr<const Syntax> syntax() const = 0;
 };

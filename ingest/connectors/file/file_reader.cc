@@ -123,9 +123,9 @@ bool FileReader::ChooseFormat() {
 
 std::shared_ptr<const Parcel> FileReader::Cut() try {
   while (!needs_more_ && (framer_ || ChooseFormat())) {
-    Verdict frame = framer_->Next(pending_, flow_);
-    if (frame.kind == Verdict::Kind::kNeedMore) break;
-    if (frame.kind != Verdict::Kind::kSkip) return MakeParcel(std::move(frame));
+    Framing frame = framer_->Next(pending_, flow_);
+    if (frame.kind == Framing::Kind::kNeedMore) break;
+    if (frame.kind != Framing::Kind::kSkip) return MakeParcel(std::move(frame));
     Consume(frame.size);
   }
   needs_more_ = true;
@@ -136,12 +136,12 @@ std::shared_ptr<const Parcel> FileReader::Cut() try {
   return nullptr;
 }
 
-std::shared_ptr<const Parcel> FileReader::MakeParcel(Verdict frame) {
+std::shared_ptr<const Parcel> FileReader::MakeParcel(Framing frame) {
   auto parcel = std::make_shared<FileParcel>();
   parcel->partition = partition_;
   parcel->buffer = buffer_;
   parcel->pieces = {pending_.substr(0, frame.size)};
-  if (frame.kind == Verdict::Kind::kRecords) parcel->syntax = framer_->syntax();
+  if (frame.kind == Framing::Kind::kRecords) parcel->syntax = framer_->syntax();
   parcel->refusal = std::move(frame.reason);
   parcel->name = name_;
   parcel->first_line = line_;

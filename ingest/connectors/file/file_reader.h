@@ -37,7 +37,7 @@ class FileReader {
   bool Fill(std::chrono::milliseconds timeout);
   bool ChooseFormat();
   std::shared_ptr<const Parcel> Cut();
-  std::shared_ptr<const Parcel> MakeParcel(Verdict frame);
+  std::shared_ptr<const Parcel> MakeParcel(Framing frame);
   void Consume(size_t size);
 
   std::string name_;

@@ -125,45 +125,45 @@ class CsvFramer final : public Framer {
  public:
   explicit CsvFramer(CsvOptions options) : options_(std::move(options)) {}
 
-  Verdict Next(std::string_view bytes, Flow flow) override {
+  Framing Next(std::string_view bytes, Flow flow) override {
     if (!syntax_) return Start(bytes, flow);
     // Even a file with no rows tells its columns.
-    if (!std::exchange(has_begun_, true) && bytes.empty()) return Verdict::Records(0);
-    if (bytes.empty()) return Verdict::NeedMore();
+    if (!std::exchange(has_begun_, true) && bytes.empty()) return Framing::Records(0);
+    if (bytes.empty()) return Framing::NeedMore();
     if (in_long_line_) {
       const char* line_end = FindLineEnd(bytes.data(), EndOf(bytes));
       in_long_line_ = line_end == EndOf(bytes);
-      return Verdict::Skip(line_end - bytes.data());
+      return Framing::Skip(line_end - bytes.data());
     }
 
     const std::string_view rows = flow == Flow::kEnded ? bytes : WholeRows(bytes);
     // A row of totals is known by being the last, so it is held back while more is at hand.
     const size_t size = flow == Flow::kPaused ? rows.size() : SizeWithoutTotals(rows);
-    if (size > 0) return Verdict::Records(size);
+    if (size > 0) return Framing::Records(size);
     if (flow == Flow::kEnded) {
-      return Verdict::Reject(TrimSpace(rows).size(),
+      return Framing::Reject(TrimSpace(rows).size(),
                              "the last row holds totals; set totals = 'keep' if it is data");
     }
-    if (bytes.size() <= kMaxRecordBytes) return Verdict::NeedMore();
-    if (!rows.empty()) return Verdict::Records(rows.size());
+    if (bytes.size() <= kMaxRecordBytes) return Framing::NeedMore();
+    if (!rows.empty()) return Framing::Records(rows.size());
     in_long_line_ = true;
-    return Verdict::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(), RecordTooLong());
+    return Framing::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(), RecordTooLong());
   }
 
   std::shared_ptr<const Syntax> syntax() const override { return syntax_; }
 
  private:
-  Verdict Start(std::string_view bytes, Flow flow) {
+  Framing Start(std::string_view bytes, Flow flow) {
     std::optional<CsvHeading> heading = FindCsvHeading(bytes, flow, options_);
     if (!heading) {
       const bool has_quote =
           options_.quote && bytes.find(*options_.quote) != std::string_view::npos;
-      if (flow != Flow::kEnded || !has_quote) return Verdict::NeedMore();
+      if (flow != Flow::kEnded || !has_quote) return Framing::NeedMore();
       throw Error(sqlstate::kBadFileFormat, "none of its rows is properly quoted");
     }
     syntax_ = std::make_shared<CsvSyntax>(std::move(heading->table));
     reader_.emplace(syntax_->dialect());
-    return Verdict::Skip(heading->size);
+    return Framing::Skip(heading->size);
   }
 
   std::string_view WholeRows(std::string_view bytes) {

@@ -45,23 +45,23 @@ bool KeyIs(std::string_view quoted, std::string_view name) {
 
 }  // namespace
 
-Verdict JsonCutter::Next(std::string_view bytes, Flow flow) {
-  if (bytes.empty()) return Verdict::NeedMore();
+Framing JsonCutter::Next(std::string_view bytes, Flow flow) {
+  if (bytes.empty()) return Framing::NeedMore();
   if (passing_value_) return PassValue(bytes);
   if (passing_lines_) return PassLines(bytes, flow);
   if (place_ == Place::kAmongElements) return CutElements(bytes, flow);
   if (place_ == Place::kAmongObjects) return CutObjects(bytes, flow);
   const char* first = SkipGap(bytes.data(), EndOf(bytes));
-  if (first > bytes.data()) return Verdict::Skip(first - bytes.data());
+  if (first > bytes.data()) return Framing::Skip(first - bytes.data());
   return place_ == Place::kOutside ? Start(bytes, flow) : PassMember(bytes, flow);
 }
 
-Verdict JsonCutter::Start(std::string_view bytes, Flow flow) {
+Framing JsonCutter::Start(std::string_view bytes, Flow flow) {
   if (bytes.front() == '{' && !path_.empty()) {
     place_ = Place::kAmongMembers;
     open_objects_ = 1;
     document_has_path_ = false;
-    return Verdict::Skip(1);
+    return Framing::Skip(1);
   }
   if (bytes.front() == '{') {
     place_ = Place::kAmongObjects;
@@ -70,16 +70,16 @@ Verdict JsonCutter::Start(std::string_view bytes, Flow flow) {
   if (bytes.front() == '[' && path_.empty() && (found_path_ || !IsStrayArray(bytes))) {
     place_ = Place::kAmongElements;
     found_path_ = true;
-    return Verdict::Skip(1);
+    return Framing::Skip(1);
   }
   const JsonExtent stray = FindJsonRecord(bytes.data(), EndOf(bytes), Enclosure::kNone, flow);
   if (stray.end == nullptr) return AwaitRecord(bytes);
   const std::string_view line(bytes.data(), stray.end);
-  return Verdict::Reject(line.size(), std::string(IsText(line) ? stray.problem : kJsonNotUtf8));
+  return Framing::Reject(line.size(), std::string(IsText(line) ? stray.problem : kJsonNotUtf8));
 }
 
-Verdict JsonCutter::CutObjects(std::string_view bytes, Flow flow) {
-  if (flow == Flow::kEnded) return Verdict::Records(bytes.size());
+Framing JsonCutter::CutObjects(std::string_view bytes, Flow flow) {
+  if (flow == Flow::kEnded) return Framing::Records(bytes.size());
   const char* const end = EndOf(bytes);
   const char* at = SkipGap(FindLastSureStart(bytes), end);
   while (at < end) {
@@ -87,10 +87,10 @@ Verdict JsonCutter::CutObjects(std::string_view bytes, Flow flow) {
     if (stop == nullptr) break;
     at = SkipGap(stop, end);
   }
-  return at > bytes.data() ? Verdict::Records(at - bytes.data()) : AwaitRecord(bytes);
+  return at > bytes.data() ? Framing::Records(at - bytes.data()) : AwaitRecord(bytes);
 }
 
-Verdict JsonCutter::CutElements(std::string_view bytes, Flow flow) {
+Framing JsonCutter::CutElements(std::string_view bytes, Flow flow) {
   const char* const begin = bytes.data();
   const char* const end = EndOf(bytes);
   const char* at = begin;
@@ -113,15 +113,15 @@ Verdict JsonCutter::CutElements(std::string_view bytes, Flow flow) {
     at = stop;
     expects_comma_ = true;
   }
-  if (at > begin) return Verdict::Records(at - begin);
+  if (at > begin) return Framing::Records(at - begin);
   if (starts_document) return AbandonDocument(bytes.substr(0, 0), kCutShort);
   if (*at != ']') return AwaitRecord(bytes);
   place_ = path_.empty() ? Place::kOutside : Place::kAmongMembers;
   expects_comma_ = false;
-  return Verdict::Skip(1);
+  return Framing::Skip(1);
 }
 
-Verdict JsonCutter::PassMember(std::string_view bytes, Flow flow) {
+Framing JsonCutter::PassMember(std::string_view bytes, Flow flow) {
   if (bytes.front() == '}') return LeaveObject();
 
   if (bytes.front() == '{') return AbandonDocument(bytes.substr(0, 0), kInvalid);
@@ -129,9 +129,9 @@ Verdict JsonCutter::PassMember(std::string_view bytes, Flow flow) {
 
   const char* const end = EndOf(bytes);
   const auto await = [&] {
-    if (flow == Flow::kEnded) return Verdict::Skip(bytes.size());
+    if (flow == Flow::kEnded) return Framing::Skip(bytes.size());
     return bytes.size() > kMaxRecordBytes ? AbandonDocument(bytes, RecordTooLong())
-                                          : Verdict::NeedMore();
+                                          : Framing::NeedMore();
   };
   const std::string_view key(bytes.data(), FindScalarEnd(bytes.data(), end));
   const char* colon = SkipSpace(EndOf(key), end);
@@ -148,55 +148,55 @@ Verdict JsonCutter::PassMember(std::string_view bytes, Flow flow) {
     } else {
       ++open_objects_;
     }
-    return Verdict::Skip(value + 1 - bytes.data());
+    return Framing::Skip(value + 1 - bytes.data());
   }
   if (*value == '{' || *value == '[') {
     BracketTracker brackets;
     const size_t size = brackets.Advance(value, end) - bytes.data();
-    if (brackets.state() == BracketTracker::State::kClosed) return Verdict::Skip(size);
+    if (brackets.state() == BracketTracker::State::kClosed) return Framing::Skip(size);
     if (brackets.state() == BracketTracker::State::kBroken || flow == Flow::kEnded) {
       return AbandonDocument(bytes, kInvalid);
     }
     // It is held while it may, since a broken value could have run into the next document.
-    if (size <= kMaxRecordBytes) return Verdict::NeedMore();
+    if (size <= kMaxRecordBytes) return Framing::NeedMore();
     passing_value_ = brackets;
-    return Verdict::Skip(size);
+    return Framing::Skip(size);
   }
   const char* stop = FindScalarEnd(value, end);
-  return stop == end ? await() : Verdict::Skip(stop - bytes.data());
+  return stop == end ? await() : Framing::Skip(stop - bytes.data());
 }
 
-Verdict JsonCutter::LeaveObject() {
-  if (--open_objects_ > 0) return Verdict::Skip(1);
+Framing JsonCutter::LeaveObject() {
+  if (--open_objects_ > 0) return Framing::Skip(1);
   place_ = Place::kOutside;
-  if (document_has_path_) return Verdict::Skip(1);
+  if (document_has_path_) return Framing::Skip(1);
   missed_path_ = true;
-  return Verdict::Reject(1, fmt::format("the document has no array at \"{}\" (option \"records\")",
+  return Framing::Reject(1, fmt::format("the document has no array at \"{}\" (option \"records\")",
                                         fmt::join(path_, ".")));
 }
 
-Verdict JsonCutter::PassValue(std::string_view bytes) {
+Framing JsonCutter::PassValue(std::string_view bytes) {
   const char* stop = passing_value_->Advance(bytes.data(), EndOf(bytes));
   const BracketTracker::State state = passing_value_->state();
   if (state != BracketTracker::State::kOpen) passing_value_.reset();
   if (state == BracketTracker::State::kBroken && place_ == Place::kAmongMembers) {
     return AbandonDocument(bytes, kInvalid);
   }
-  return Verdict::Skip(stop - bytes.data());
+  return Framing::Skip(stop - bytes.data());
 }
 
-Verdict JsonCutter::PassLines(std::string_view bytes, Flow flow) {
+Framing JsonCutter::PassLines(std::string_view bytes, Flow flow) {
   for (const char* at = bytes.data(); (at = FindLineEnd(at, EndOf(bytes)) + 1) < EndOf(bytes);) {
     if (*at != '{') continue;
     passing_lines_ = false;
-    return Verdict::Skip(at - bytes.data());
+    return Framing::Skip(at - bytes.data());
   }
-  if (flow == Flow::kEnded) return Verdict::Skip(bytes.size());
-  return bytes.size() > 1 ? Verdict::Skip(bytes.size() - 1) : Verdict::NeedMore();
+  if (flow == Flow::kEnded) return Framing::Skip(bytes.size());
+  return bytes.size() > 1 ? Framing::Skip(bytes.size() - 1) : Framing::NeedMore();
 }
 
-Verdict JsonCutter::AwaitRecord(std::string_view bytes) {
-  if (bytes.size() <= kMaxRecordBytes) return Verdict::NeedMore();
+Framing JsonCutter::AwaitRecord(std::string_view bytes) {
+  if (bytes.size() <= kMaxRecordBytes) return Framing::NeedMore();
   std::string reason = RecordTooLong();
   if (bytes.front() == '{' || (bytes.front() == '[' && place_ == Place::kAmongElements)) {
     BracketTracker brackets;
@@ -205,19 +205,19 @@ Verdict JsonCutter::AwaitRecord(std::string_view bytes) {
     if (place_ == Place::kAmongObjects) {
       reason += "; if it holds an array of records, name that in option \"records\"";
     }
-    if (size > kMaxRecordBytes) return Verdict::Reject(size, reason);
+    if (size > kMaxRecordBytes) return Framing::Reject(size, reason);
   }
   if (place_ == Place::kAmongElements) throw Error(sqlstate::kLimitExceeded, reason);
   passing_lines_ = true;
-  return Verdict::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(), reason);
+  return Framing::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(), reason);
 }
 
 // `bytes` is empty if the next document starts at once.
-Verdict JsonCutter::AbandonDocument(std::string_view bytes, std::string_view problem) {
+Framing JsonCutter::AbandonDocument(std::string_view bytes, std::string_view problem) {
   place_ = Place::kOutside;
   expects_comma_ = false;
   passing_lines_ = !bytes.empty();
-  return Verdict::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(),
+  return Framing::Reject(FindLineEnd(bytes.data(), EndOf(bytes)) - bytes.data(),
                          fmt::format("{}; the rest of the document is skipped", problem));
 }
 

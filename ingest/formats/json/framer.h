@@ -21,7 +21,7 @@ class JsonCutter {
   explicit JsonCutter(std::span<const std::string> path) : path_(path) {}
 
   // As Framer::Next.
-  Verdict Next(std::string_view bytes, Flow flow);
+  Framing Next(std::string_view bytes, Flow flow);
   // That of the last frame of records.
   Enclosure enclosure() const {
     return place_ == Place::kAmongObjects ? Enclosure::kNone : Enclosure::kArray;
@@ -35,15 +35,15 @@ class JsonCutter {
  private:
   enum class Place : uint8_t { kOutside, kAmongObjects, kAmongMembers, kAmongElements };
 
-  Verdict Start(std::string_view bytes, Flow flow);
-  Verdict CutObjects(std::string_view bytes, Flow flow);
-  Verdict CutElements(std::string_view bytes, Flow flow);
-  Verdict PassMember(std::string_view bytes, Flow flow);
-  Verdict PassValue(std::string_view bytes);
-  Verdict PassLines(std::string_view bytes, Flow flow);
-  Verdict LeaveObject();
-  Verdict AwaitRecord(std::string_view bytes);
-  Verdict AbandonDocument(std::string_view bytes, std::string_view problem);
+  Framing Start(std::string_view bytes, Flow flow);
+  Framing CutObjects(std::string_view bytes, Flow flow);
+  Framing CutElements(std::string_view bytes, Flow flow);
+  Framing PassMember(std::string_view bytes, Flow flow);
+  Framing PassValue(std::string_view bytes);
+  Framing PassLines(std::string_view bytes, Flow flow);
+  Framing LeaveObject();
+  Framing AwaitRecord(std::string_view bytes);
+  Framing AbandonDocument(std::string_view bytes, std::string_view problem);
 
   std::span<const std::string> path_;
   Place place_ = Place::kOutside;

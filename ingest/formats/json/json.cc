@@ -65,10 +65,10 @@ class JsonMessageSyntax final : public JsonSyntax {
   void ScanDocuments(std::string_view message, JsonScanner& scanner, CellSink& sink) const {
     JsonCutter cutter(path_);
     for (std::string_view rest = message;;) {
-      const Verdict frame = cutter.Next(rest, Flow::kEnded);
-      if (frame.kind == Verdict::Kind::kNeedMore) break;
-      if (frame.kind == Verdict::Kind::kReject) sink.OnReject(message.data(), frame.reason);
-      if (frame.kind == Verdict::Kind::kRecords) {
+      const Framing frame = cutter.Next(rest, Flow::kEnded);
+      if (frame.kind == Framing::Kind::kNeedMore) break;
+      if (frame.kind == Framing::Kind::kReject) sink.OnReject(message.data(), frame.reason);
+      if (frame.kind == Framing::Kind::kRecords) {
         scanner.Scan(rest.substr(0, frame.size), cutter.enclosure());
       }
       rest.remove_prefix(frame.size);
@@ -83,9 +83,9 @@ class JsonFramer final : public Framer {
  public:
   explicit JsonFramer(Path path) : path_(std::move(path)), cutter_(path_) {}
 
-  Verdict Next(std::string_view bytes, Flow flow) override {
-    Verdict frame = cutter_.Next(bytes, flow);
-    if (frame.kind != Verdict::Kind::kNeedMore || flow != Flow::kEnded) return frame;
+  Framing Next(std::string_view bytes, Flow flow) override {
+    Framing frame = cutter_.Next(bytes, flow);
+    if (frame.kind != Framing::Kind::kNeedMore || flow != Flow::kEnded) return frame;
     if (cutter_.is_inside_document()) {
       throw Error(sqlstate::kBadFileFormat, std::string(JsonCutter::kCutShort));
     }
