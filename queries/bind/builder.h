@@ -79,6 +79,10 @@ class Builder {
   // In the order in which they were noted.
   std::span<const std::shared_ptr<Operation>> operations() const { return operations_; }
 
+  // Whether two parts of the statement may read one subquery, and so must see the same rows.
+  bool rereads() const { return rereads_; }
+  void set_rereads(bool rereads) { rereads_ = rereads; }
+
   void NoteCall(const SqlFunction& function) { calls_.push_back(&function); }
   // The SQL functions that were noted, each once.
   SqlFunctions Calls() const;
@@ -93,6 +97,7 @@ class Builder {
   absl::InlinedVector<std::shared_ptr<Operation>, 2> operations_;
   Arena arena_;
   size_t spent_ = 0;
+  bool rereads_ = false;
 };
 
 ExprPtr MakeNull(Type type);

@@ -50,6 +50,7 @@ syntax::Select ParseSelect(const Tokens& tokens) {
   SelectReader reader(tree, tokens);
   syntax::Select select = reader.ReadSelect(reader.Expect(tree.statement(), "SelectStmt"));
   RefuseUnread(tree, tokens);
+  select.rereads = reader.Rereads();
   return select;
 }
 

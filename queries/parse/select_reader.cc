@@ -68,6 +68,13 @@ syntax::Select SelectReader::ReadSelect(const Node& node) {
   return select;
 }
 
+bool SelectReader::Rereads() const {
+  return std::ranges::any_of(with_names_, [&](const std::string& name) {
+    const auto found = reads_.find(name);
+    return found != reads_.end() && found->second > 1;
+  });
+}
+
 // A chain of unions leans left, and may be too long to follow by recursion.
 syntax::UnionAll SelectReader::ReadUnion(const Node& node) {
   std::vector<const Node*> operands;
@@ -175,6 +182,7 @@ Table SelectReader::ReadFromItem(const Node& node) {
     node.Accept("relpersistence", "p");
     node.Find("inh");  // No stream has heirs for ONLY to leave out.
   }
+  ++reads_[table.name];
   if (const Node* alias = node.Find("alias")) {
     table.alias = alias->Text("aliasname");
     table.column_aliases = ReadNames(alias->Find("colnames"));
@@ -218,6 +226,7 @@ Table SelectReader::ToTable(Expr expr) const {
 
 Table SelectReader::ReadWithItem(const Node& node) {
   node.Find("ctematerialized");  // Advice to a planner, which cannot change a result.
+  with_names_.emplace_back(node.Text("ctename"));
   return {.token = node.token,
           .subquery = ReadNested(node.Get("ctequery")),
           .alias = std::string(node.Text("ctename")),

@@ -1,6 +1,8 @@
 // Reads a SELECT from PostgreSQL's parse tree.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,6 +16,8 @@ class SelectReader : public ExpressionReader {
   using ExpressionReader::ExpressionReader;
 
   syntax::Select ReadSelect(const Node& node) final;
+  // As Select::rereads, of all that it has read.
+  bool Rereads() const;
 
  private:
   syntax::UnionAll ReadUnion(const Node& node);
@@ -29,6 +33,9 @@ class SelectReader : public ExpressionReader {
   syntax::Table ReadWithItem(const Node& node);
   std::unique_ptr<syntax::Select> ReadNested(const Node& wrapped);
   std::vector<std::string> ReadNames(const Node* list) const;
+
+  std::vector<std::string> with_names_;
+  absl::flat_hash_map<std::string, size_t> reads_;  // Of each name in FROM.
 };
 
 }  // namespace weir

@@ -180,6 +180,8 @@ struct Select {
   TokenIndex token = 0;
   std::vector<Table> with;
   std::variant<SimpleSelect, Values, UnionAll> body;
+  // Set only for a whole statement: a name that a WITH gives stands in FROM more than once.
+  bool rereads = false;
 };
 
 struct ColumnDefinition {

@@ -59,8 +59,30 @@ TEST_F(Limits, InliningCannotBlowUp) {
   };
   EXPECT_EQ(CodeOf(chain("SELECT x + x AS x FROM w{}")), sqlstate::kTooComplex);
   EXPECT_EQ(CodeOf(chain("TABLE w{0} UNION ALL TABLE w{0}")), sqlstate::kTooComplex);
+  EXPECT_EQ(CodeOf(chain("SELECT x FROM w{} GROUP BY ROLLUP (x)")), sqlstate::kTooComplex);
+  EXPECT_EQ(CodeOf(chain("(TABLE w{0} LIMIT 1) UNION ALL TABLE w{0}")), sqlstate::kTooComplex);
   EXPECT_EQ(CodeOf(fmt::format("SELECT '{}' FROM (VALUES {}(0))", std::string(1 << 20, 'x'),
                                Repeat("(#), ", 5000))),
+            sqlstate::kTooComplex);
+}
+
+TEST_F(Limits, Operations) {
+  const auto stages = [](size_t count) {
+    return Repeat("SELECT DISTINCT x FROM (", count) + "TABLE u" + Repeat(")", count);
+  };
+  EXPECT_EQ(Plan(stages(kMaxStages)).branches[0].operation->extent.stages, kMaxStages);
+  EXPECT_EQ(CodeOf(stages(kMaxStages + 1)), sqlstate::kTooComplex);
+
+  const auto cube = [](size_t keys) {
+    return "SELECT count(*) FROM u GROUP BY CUBE (" + Repeat("x + #, ", keys - 1) + "y)";
+  };
+  EXPECT_EQ(Plan(cube(12)).branches.size(), kMaxGroupingSets);
+  EXPECT_EQ(CodeOf(cube(13)), sqlstate::kTooComplex);
+  EXPECT_EQ(CodeOf(cube(1000)), sqlstate::kTooComplex);
+
+  EXPECT_EQ(CodeOf("SELECT ARRAY[" + Repeat("sum(x + #), ", kMaxColumns) + "sum(x)] FROM u"),
+            sqlstate::kLimitExceeded);
+  EXPECT_EQ(CodeOf("SELECT 1 FROM hop((SELECT DISTINCT ts FROM e), ts, '1 s', '1 day')"),
             sqlstate::kTooComplex);
 }
 

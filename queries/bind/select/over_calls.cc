@@ -75,11 +75,8 @@ bool BindWindowFunction(const WindowFunction& function, const syntax::Expr& call
   }
 
   Operands values = {operands[0]};
-  if (function.kind == kLag) {
-    over.spec.offset = 1;
-    values.push_back(operands.size() > 2 ? operands[2]
-                                         : Operand::Of(MakeNull(TypeId::kUnknown), call.token));
-  }
+  if (operands.size() > 2) values.push_back(operands[2]);
+  if (function.kind == kLag) over.spec.offset = 1;
   type = builder.CommonType(values, call.name);
   for (const Operand& value : values) over.value.arguments.push_back(builder.Cast(value, type));
   if (operands.size() > 1 && !BindOffset(call, operands[1], builder, over.spec)) return false;

@@ -42,6 +42,7 @@ std::vector<SortKey> OrderOfTime(const SelectPlan& plan) {
 }  // namespace
 
 SelectPlan SelectBinder::Bind(const syntax::Select& select) {
+  builder_.set_rereads(select.rereads);
   Relation relation = BindSettled(select, nullptr);
   const std::vector<SortKey> order = relation.order;
   const bool changes = Changes(relation.branches);

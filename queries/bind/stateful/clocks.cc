@@ -1,5 +1,7 @@
 #include "queries/bind/stateful/clocks.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -17,26 +19,39 @@ bool BranchChanges(const Branch& branch) {
   return branch.stream != nullptr && branch.stream->traits.changes;
 }
 
-bool SameClock(const ClockPtr& a, const ClockPtr& b);
+// Separate operations on one input make clocks that are equal within this many levels. Below that
+// they share their inputs, and a search could take exponential time.
+constexpr int kLevelsCompared = 3;
+// Past this many, a UNION ALL no longer seeks out equal clocks. That costs only a longer list.
+constexpr size_t kMostCompared = 16;
 
-bool SameWindowAndInputs(const Clock& a, const Clock& b) {
+bool SameWindowAndInputs(const Clock& a, const Clock& b, int levels);
+
+bool SameClock(const ClockPtr& a, const ClockPtr& b, int levels) {
+  return a == b || (levels > 0 && a->kind == b->kind && a->stream == b->stream &&
+                    SameWindowAndInputs(*a, *b, levels));
+}
+
+bool SameWindowAndInputs(const Clock& a, const Clock& b, int levels) {
+  const auto same = [&](const ClockPtr& x, const ClockPtr& y) {
+    return SameClock(x, y, levels - 1);
+  };
   return a.window.has_value() == b.window.has_value() &&
-         std::ranges::equal(a.inputs, b.inputs, SameClock) &&
+         std::ranges::equal(a.inputs, b.inputs, same) &&
          (!a.window || a.window->ToString() == b.window->ToString());
 }
 
-bool SameClock(const ClockPtr& a, const ClockPtr& b) {
-  return a == b || (a->kind == b->kind && a->stream == b->stream && SameWindowAndInputs(*a, *b));
-}
-
-// Past this many, equal clocks are no longer sought out. That costs only a longer list.
-constexpr size_t kMostCompared = 16;
-
-void AddDistinct(const ClockPtr& clock, std::vector<ClockPtr>& clocks) {
-  const std::span compared = std::span(clocks).first(std::min(clocks.size(), kMostCompared));
-  if (std::ranges::none_of(compared,
-                           [&](const ClockPtr& other) { return SameClock(clock, other); })) {
-    clocks.push_back(clock);
+// Leaves no kLeast among the inputs of another, and no clock there twice.
+void AddToLeast(const ClockPtr& clock, std::vector<ClockPtr>& inputs,
+                absl::flat_hash_set<const Clock*>& seen) {
+  if (!seen.insert(clock.get()).second) return;
+  if (clock->kind == kLeast) {
+    for (const ClockPtr& input : clock->inputs) AddToLeast(input, inputs, seen);
+    return;
+  }
+  const auto same = [&](const ClockPtr& other) { return SameClock(clock, other, kLevelsCompared); };
+  if (std::ranges::none_of(std::span(inputs).first(std::min(inputs.size(), kMostCompared)), same)) {
+    inputs.push_back(clock);
   }
 }
 
@@ -68,10 +83,11 @@ ClockPtr ClockIn(const Branch& branch, const Expr& time) {
 ClockPtr ClockOfOutput(std::span<const Branch> branches, uint32_t output) {
   if (branches.size() == 1) return ClockIn(branches.front(), *branches.front().outputs[output]);
   std::vector<ClockPtr> clocks;
+  absl::flat_hash_set<const Clock*> seen;
   for (const Branch& branch : branches) {
     const ClockPtr clock = ClockIn(branch, *branch.outputs[output]);
     if (!clock) return nullptr;
-    AddDistinct(clock, clocks);
+    AddToLeast(clock, clocks, seen);
   }
   if (clocks.size() == 1) return clocks.front();
   return std::make_shared<Clock>(Clock{.kind = kLeast, .inputs = std::move(clocks)});
@@ -96,7 +112,7 @@ bool IsOfBound(const ClockPtr& clock) {
 }
 
 bool AreOfSameWindows(const ClockPtr& a, const ClockPtr& b) {
-  return a && b && a->window && SameWindowAndInputs(*a, *b);
+  return a && b && a->window && SameWindowAndInputs(*a, *b, kLevelsCompared);
 }
 
 }  // namespace weir

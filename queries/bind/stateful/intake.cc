@@ -47,8 +47,9 @@ uint32_t InputColumns::Add(const ExprPtr& expr) {
 
 std::vector<SortKey> InputColumns::Add(const Orderings& order) {
   std::vector<SortKey> keys;
-  for (const Ordering& key : order)
+  for (const Ordering& key : order) {
     keys.push_back({Add(key.value), key.descending, key.nulls_first});
+  }
   return keys;
 }
 

@@ -54,11 +54,24 @@ std::pair<int, bool> Turn(const Rows& rows, const Pass& pass) {
   return {delay, pass.Any([](const OverCall& call) { return RankingOf(call).has_value(); })};
 }
 
+// Readers that bound a row number differently get operators of their own, and those must agree on
+// which of two peers is first.
+void BreakTies(const Rows& rows, Orderings& order) {
+  for (uint32_t i = 0; i < rows.width(); ++i) {
+    ExprPtr column = rows.Column(i);
+    if (column && !rows.ConstantAt(i)) order.push_back({std::move(column)});
+  }
+}
+
 Rows Apply(const Rows& rows, const Pass& pass) {
   InputColumns intake(rows, pass.token);
   for (const ExprPtr& key : pass.window->partition) intake.AddKey(key);
   Orderings order = pass.window->order;
   if (!order.empty()) order.front().value = DateToTimestamp(order.front().value);
+  if (rows.builder().rereads() && pass.calls.size() == 1 &&
+      pass.calls.front()->spec.kind == OverCall::Kind::kRowNumber) {
+    BreakTies(rows, order);
+  }
 
   Over over{
       .mode = Over::Mode::kOnClose, .time = intake.FindBoundKey(), .order = intake.Add(order)};

@@ -141,7 +141,8 @@ std::optional<Ranking> RankingOf(const OverCall& call) {
 void KeepOnlyTopRanks(Branch& branch, Builder& builder, TokenIndex token) {
   const Operation& source = *branch.operation;
   const auto* over = std::get_if<Over>(&source.spec);
-  if (over == nullptr) return;
+  // Another reader might break ties otherwise, which over.cc prevents only for a lone call.
+  if (over == nullptr || (over->calls.size() > 1 && builder.rereads())) return;
   // It may read top rows already, from a bound in an inner WHERE.
   if (const Branch& input = source.branches.front(); over->calls.size() > 1 && input.operation) {
     const auto* top = std::get_if<TopRows>(&input.operation->spec);
