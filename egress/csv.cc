@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "core/error.h"
@@ -48,7 +47,7 @@ class CsvPrinter : public Printer {
       : has_diff_(columns.changes && columns.live),
         names_queries_(columns.many_queries),
         write_(std::move(write)) {
-    if (columns.changes && !columns.live) held_.emplace();
+    if (columns.changes && !columns.live) held_ = std::make_unique<CurrentResults>();
     std::vector<std::string> header;
     if (has_diff_) header.emplace_back("diff");
     if (names_queries_) header.emplace_back("query");
@@ -100,7 +99,7 @@ class CsvPrinter : public Printer {
     QuoteField(start, out);
   }
 
-  bool holds_changes() const override { return held_.has_value(); }
+  CurrentResults* held() const override { return held_.get(); }
 
   void Print(std::string_view encoded) override {
     if (!held_) return write_(encoded);
@@ -108,9 +107,13 @@ class CsvPrinter : public Printer {
   }
 
   void Finish() override {
-    if (!held_) return;
+    if (held_) held_->Read([this](auto tables) { WriteRows(tables); });
+  }
+
+ private:
+  void WriteRows(std::span<const CurrentResults::Table> tables) const {
     std::string out;
-    for (const CurrentResults::Table& table : held_->Tables()) {
+    for (const CurrentResults::Table& table : tables) {
       const Layout layout = LayOut(table.column_names);
       for (const CurrentResults::Result* result : table.results) {
         result->rows.ForEachInOrder(result->rows.size(), [&](std::span<const Datum> row) {
@@ -123,13 +126,12 @@ class CsvPrinter : public Printer {
     write_(out);
   }
 
- private:
   bool has_diff_;
   bool names_queries_;
   absl::flat_hash_map<std::string, size_t> fields_;
   size_t width_ = 0;
   Write write_;
-  std::optional<CurrentResults> held_;
+  std::unique_ptr<CurrentResults> held_;
 };
 
 }  // namespace

@@ -70,7 +70,9 @@ CurrentResults::Form::Form(std::string_view description) {
 
 std::string CurrentResults::Apply(std::string_view encoded) {
   std::string lines;
-  std::vector<Form*> form_of_part;
+  std::vector<const Form*> form_of_part;
+  const std::scoped_lock lock(mutex_);
+  size_t bytes = bytes_;
   for (ByteReader in(encoded); !in.empty();) {
     const auto record = in.Read<Record>();
     if (record == Record::kLines) {
@@ -84,23 +86,50 @@ std::string CurrentResults::Apply(std::string_view encoded) {
       form_of_part[part] = &forms_.try_emplace(AsKey(description), description).first->second;
       continue;
     }
-    Form& form = *form_of_part[part];
     const auto diff = in.Read<int32_t>();
-    const std::string_view query = in.ReadBytes();
-    const auto result = form.results.lazy_emplace(AsKey(query), [&](const auto& make) {
-      make(query, Result{std::string(query), RowBag(form.types, form.order)});
-    });
-    result->second.rows.Change(in.ReadBytes(), diff);
+    RowBag& rows = RowsOf(in.ReadBytes(), *form_of_part[part]);
+    bytes -= rows.bytes();
+    rows.Change(in.ReadBytes(), diff);
+    bytes += rows.bytes();
   }
+  bytes_ = bytes;
+  if (!form_of_part.empty()) ++version_;
   return lines;
 }
 
-std::vector<CurrentResults::Table> CurrentResults::Tables() const {
+RowBag& CurrentResults::RowsOf(std::string_view query, const Form& form) {
+  std::vector<FormResult>& results = results_[AsKey(query)];
+  const auto found = std::ranges::find(results, &form, &FormResult::form);
+  if (found != results.end()) return found->rows;
+  results.push_back({{std::string(query), RowBag(form.types, form.order)}, &form});
+  return results.back().rows;
+}
+
+void CurrentResults::Forget(std::string_view query) {
+  bytes_ -= BytesOf(query);
+  const std::scoped_lock lock(mutex_);
+  results_.erase(AsKey(query));
+  ++version_;
+}
+
+size_t CurrentResults::BytesOf(std::string_view query) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = results_.find(AsKey(query));
+  if (found == results_.end()) return 0;
+  size_t bytes = 0;
+  for (const Result& result : found->second) bytes += result.rows.bytes();
+  return bytes;
+}
+
+void CurrentResults::Read(absl::FunctionRef<void(std::span<const Table>)> read) const {
+  const std::scoped_lock lock(mutex_);
   std::map<std::vector<std::string>, Table> by_names;
-  for (const auto& [description, form] : forms_) {
-    Table& table = by_names[form.column_names];
-    table.column_names = form.column_names;
-    for (const auto& [query, result] : form.results) table.results.push_back(&result);
+  for (const auto& [query, results] : results_) {
+    for (const FormResult& result : results) {
+      Table& table = by_names[result.form->column_names];
+      table.column_names = result.form->column_names;
+      table.results.push_back(&result);
+    }
   }
   const auto by_name = [](const Result* a, const Result* b) {
     return strverscmp(a->query.c_str(), b->query.c_str()) < 0;
@@ -111,7 +140,7 @@ std::vector<CurrentResults::Table> CurrentResults::Tables() const {
     tables.push_back(std::move(table));
   }
   std::ranges::sort(tables, by_name, [](const Table& table) { return table.results.front(); });
-  return tables;
+  read(tables);
 }
 
 }  // namespace weir

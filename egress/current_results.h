@@ -4,9 +4,10 @@
 // travel in the same string as the finished lines of the other queries.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/node_hash_map.h>
 
+#include <atomic>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,6 +37,7 @@ class ChangeWriter {
   std::string scratch_;
 };
 
+// One thread at a time may change it, while any others read.
 class CurrentResults {
  public:
   struct Result {
@@ -50,21 +52,38 @@ class CurrentResults {
 
   // Takes in the changes, and returns the lines that came with them.
   std::string Apply(std::string_view encoded);
-  // Every query that has ever had a row, by name, with q9 before q10. Valid until the next Apply.
-  std::vector<Table> Tables() const;
+  // For a query that has failed, whose rows would pass for its answer.
+  void Forget(std::string_view query);
+
+  // Shows every query that has ever had a row, by name, with q9 before q10. Changes wait meanwhile.
+  void Read(absl::FunctionRef<void(std::span<const Table>)> read) const;
+  // Grows whenever the rows may have changed.
+  uint64_t version() const { return version_; }
+
+  size_t bytes() const { return bytes_; }
+  size_t BytesOf(std::string_view query) const;
 
  private:
-  // The results whose rows are packed and sorted alike.
+  // How rows are packed and sorted.
   struct Form {
     explicit Form(std::string_view description);
 
     std::vector<std::string> column_names;
     std::vector<TypeId> types;
     std::vector<SortKey> order;
-    absl::flat_hash_map<std::string, Result> results;
+  };
+  struct FormResult : Result {
+    const Form* form;
   };
 
+  RowBag& RowsOf(std::string_view query, const Form& form);
+
+  mutable std::mutex mutex_;
   absl::node_hash_map<std::string, Form> forms_;  // By their descriptions.
+  // By query. One that has been replaced may have rows of several forms.
+  absl::node_hash_map<std::string, std::vector<FormResult>> results_;
+  std::atomic<uint64_t> version_ = 0;
+  std::atomic<size_t> bytes_ = 0;
 };
 
 }  // namespace weir

@@ -11,7 +11,7 @@ constexpr size_t kMaxLayouts = size_t{1} << 20;
 }  // namespace
 
 void Encoder::Encode(const ResultBatch& batch, std::string& out, absl::FunctionRef<void()> flush) {
-  if (!printer_.holds_changes()) return EncodeLines(batch, out, flush);
+  if (printer_.held() == nullptr) return EncodeLines(batch, out, flush);
 
   ChangeWriter writer(batch, out);
   const auto flush_if_large = [&] {
@@ -38,7 +38,7 @@ void Encoder::EncodeLines(const ResultBatch& batch, std::string& out,
   if (layouts_.size() > kMaxLayouts) layouts_.clear();
   parts_.clear();
   for (const ResultBatch::Part& part : batch.parts) {
-    const bool held = part.changes && printer_.holds_changes();
+    const bool held = part.changes && printer_.held() != nullptr;
     parts_.push_back({held ? nullptr : &LayoutOf(part.column_names)});
   }
 

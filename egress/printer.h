@@ -14,6 +14,8 @@
 
 namespace weir {
 
+class CurrentResults;
+
 // Where finished text goes. It may throw.
 using Write = std::function<void(std::string_view)>;
 // Text is passed on once there is this much of it.
@@ -45,9 +47,9 @@ class Printer {
   virtual Layout LayOut(std::span<const std::string> column_names) const = 0;
   virtual void AppendStart(std::string_view query, int diff, std::string& out) const = 0;
   virtual void AppendValue(Datum value, std::string& out) const = 0;
-  // Whether it shows the rows that a changing result holds, in place of a line for each change.
-  // What it is given to print is then in the form that CurrentResults reads.
-  virtual bool holds_changes() const { return false; }
+  // Where it adds up the changes of changing results, if it shows their rows in place of a line for
+  // each change. What it is given to print is then in the form that CurrentResults reads.
+  virtual CurrentResults* held() const { return nullptr; }
 
   // The part of a line that follows its start. `value_of` takes the number of a column.
   template <typename ValueOf>
@@ -61,7 +63,8 @@ class Printer {
 
   // Takes what an Encoder made.
   virtual void Print(std::string_view encoded) = 0;
-  // The held rows as they stand, in whole lines that fit. Safe to call while Print runs.
+  // The held rows as they stand, in whole lines that fit. One other thread may ask while Print
+  // runs.
   virtual std::string Preview(ScreenSize /*room*/) { return {}; }
   // Prints the held rows. Call it once, at the end of a run.
   virtual void Finish() {}

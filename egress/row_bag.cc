@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kLengthOffset = sizeof(int64_t);
 constexpr size_t kRowOffset = kLengthOffset + sizeof(uint32_t);
+constexpr size_t kAllocationSlack = 8;  // What the allocator rounds up by, on average.
 
 // A number that never falls as the value rises.
 uint64_t AbbreviateValue(Datum value) {
@@ -68,11 +69,19 @@ void RowBag::Entry::set_copies(int64_t copies) const {
 }
 
 void RowBag::Change(std::string_view packed, int diff) {
-  const auto entry = entries_.lazy_emplace(packed, [&](const auto& make) { make(packed); });
+  const size_t allocation = kRowOffset + packed.size() + kAllocationSlack;
+  const auto entry = entries_.lazy_emplace(packed, [&](const auto& make) {
+    make(packed);
+    entry_bytes_ += allocation;
+  });
   entry->set_copies(entry->copies() + diff);
-  if (entry->copies() == 0) entries_.erase(entry);
   size_ += diff;
+  if (entry->copies() != 0) return;
+  entries_.erase(entry);
+  entry_bytes_ -= allocation;
 }
+
+size_t RowBag::bytes() const { return entry_bytes_ + entries_.capacity() * (sizeof(Entry) + 1); }
 
 void RowBag::ForEach(Visit visit) const {
   std::vector<Datum> values;

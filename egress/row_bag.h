@@ -24,6 +24,7 @@ class RowBag {
   // Adds a copy of a row that PackRow made, or with a `diff` of -1 takes one away.
   void Change(std::string_view packed, int diff);
   size_t size() const { return size_; }
+  size_t bytes() const;
 
   // A row's values last for the one call.
   using Visit = absl::FunctionRef<void(std::span<const Datum>)>;
@@ -61,6 +62,7 @@ class RowBag {
   std::span<const SortKey> order_;
   absl::flat_hash_set<Entry, ByBytes, ByBytes> entries_;
   size_t size_ = 0;
+  size_t entry_bytes_ = 0;
 };
 
 }  // namespace weir

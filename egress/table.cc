@@ -1,7 +1,7 @@
 #include <absl/container/flat_hash_map.h>
 
-#include <mutex>
-#include <optional>
+#include <atomic>
+#include <utility>
 
 #include "egress/current_results.h"
 #include "egress/grid.h"
@@ -18,7 +18,7 @@ class TablePrinter : public Printer {
  public:
   TablePrinter(const ResultColumns& columns, Write write)
       : names_queries_(columns.many_queries),
-        holds_changes_(columns.changes),
+        held_(columns.changes ? std::make_unique<CurrentResults>() : nullptr),
         write_(std::move(write)) {}
 
   Layout LayOut(std::span<const std::string> column_names) const override {
@@ -34,32 +34,33 @@ class TablePrinter : public Printer {
 
   void AppendValue(Datum value, std::string& out) const override { AppendValueCell(value, out); }
 
-  bool holds_changes() const override { return holds_changes_; }
+  CurrentResults* held() const override { return held_.get(); }
 
   void Print(std::string_view encoded) override {
-    if (!holds_changes_) return PrintLines(encoded);
-    std::unique_lock lock(mutex_);
-    const std::string lines = held_.Apply(encoded);
-    preview_.reset();
-    follows_lines_ |= !lines.empty();
-    lock.unlock();
-    if (!lines.empty()) PrintLines(lines);
+    if (!held_) return PrintLines(encoded);
+    const std::string lines = held_->Apply(encoded);
+    if (lines.empty()) return;
+    follows_lines_ = true;
+    PrintLines(lines);
   }
 
   std::string Preview(ScreenSize room) override {
-    const std::scoped_lock lock(mutex_);
-    if (follows_lines_) room.lines /= 2;  // The newest lines stay in sight above it.
-    if (!preview_ || room != preview_room_) {
-      preview_ = PreviewTables(held_.Tables(), names_queries_, room);
-      preview_room_ = room;
+    if (!held_) return {};
+    const bool follows_lines = follows_lines_;
+    if (follows_lines) room.lines /= 2;  // The newest lines stay in sight above it.
+    if (const std::pair key(held_->version(), room); key != preview_key_) {
+      held_->Read([&](auto tables) { preview_ = PreviewTables(tables, names_queries_, room); });
+      preview_key_ = key;
     }
-    return follows_lines_ && !preview_->empty() ? '\n' + *preview_ : *preview_;
+    return follows_lines && !preview_.empty() ? '\n' + preview_ : preview_;
   }
 
   void Finish() override {
-    const std::vector<CurrentResults::Table> tables = held_.Tables();
-    if (follows_lines_ && !tables.empty()) write_("\n");
-    WriteTables(tables, names_queries_, write_);
+    if (!held_) return;
+    held_->Read([this](std::span<const CurrentResults::Table> tables) {
+      if (follows_lines_ && !tables.empty()) write_("\n");
+      WriteTables(tables, names_queries_, write_);
+    });
   }
 
  private:
@@ -95,15 +96,12 @@ class TablePrinter : public Printer {
   }
 
   const bool names_queries_;
-  const bool holds_changes_;
+  const std::unique_ptr<CurrentResults> held_;
   Write write_;
   Grid grid_;  // Of the last line printed.
-
-  std::mutex mutex_;  // Guards what follows against Preview.
-  CurrentResults held_;
-  bool follows_lines_ = false;
-  std::optional<std::string> preview_;
-  ScreenSize preview_room_;
+  std::atomic<bool> follows_lines_ = false;
+  std::string preview_;
+  std::pair<uint64_t, ScreenSize> preview_key_;  // The version and the room that it was made for.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "egress/current_results.h"
 #include "engine/dataflow_step.h"
 
 namespace weir {
@@ -17,6 +18,7 @@ Dataflow::~Dataflow() = default;
 
 void Dataflow::SetPrinter(Printer* printer) {
   printer_ = printer;
+  held_ = printer != nullptr ? printer->held() : nullptr;
   for (Seat& seat : seats_) {
     seat.encoder.reset();
     if (printer != nullptr) seat.encoder.emplace(*printer);
@@ -84,9 +86,20 @@ Report Dataflow::report() const {
   return report_;
 }
 
+size_t Dataflow::state_bytes() const {
+  const CurrentResults* held = held_;
+  return state_bytes_ + (held != nullptr ? held->bytes() : 0);
+}
+
 void Dataflow::AddToReport(const Report& report) {
   const std::scoped_lock lock(mutex_);
   report_.Add(report);
+}
+
+void Dataflow::ReportFailure(std::string_view query, std::string description) {
+  if (CurrentResults* held = held_) held->Forget(query);
+  if (settings_.on_query_failed) settings_.on_query_failed(description);
+  AddToReport({.failed_queries = {1, {std::move(description)}}});
 }
 
 void Dataflow::LoadReport(Report report) {

@@ -40,6 +40,9 @@ class Dataflow : private CatalogHost {
   void Settle();
   void Maintain(Stream& stream) { maintain_stream_(stream); }
   void AddToReport(const Report& report);
+  void ReportFailure(std::string_view query, std::string description);
+  // Null unless the printer holds the rows of changing results.
+  const CurrentResults* held() const { return held_; }
 
   // These two are for the sequencer. Upkeep is for between steps, and must come before a step that
   // needs it.
@@ -49,7 +52,7 @@ class Dataflow : private CatalogHost {
 
   // Any thread may ask, at any time. The report is as of the last commit.
   Report report() const;
-  size_t state_bytes() const { return state_bytes_; }
+  size_t state_bytes() const;  // With the rows that the printer holds.
 
   // The time of every stream, and the clock.
   std::string SaveTime() const;
@@ -82,6 +85,7 @@ class Dataflow : private CatalogHost {
   std::atomic<size_t> state_bytes_ = 0;
   std::deque<Seat> seats_;
   Printer* printer_ = nullptr;
+  std::atomic<CurrentResults*> held_ = nullptr;
 
   mutable std::mutex mutex_;  // For what follows.
   Report report_;

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <functional>
 
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/columns/batch.h"
@@ -36,6 +38,8 @@ struct Settings {
   };
 
   size_t memory_bytes = std::numeric_limits<size_t>::max();  // The first budget for state.
+  // Told at once, in words, of each query that fails to keep state within the budget.
+  std::function<void(std::string_view)> on_query_failed;
   Journal* journal = nullptr;
 
   // These change no result, which tests show by varying them.

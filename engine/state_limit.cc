@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "egress/current_results.h"
 #include "queries/shared/upstream.h"
 
 namespace weir {
@@ -19,7 +20,7 @@ std::vector<StateShare> MeasureState(const Dataflow& flow) {
 
   std::vector<StateShare> shares;
   flow.catalog().ForEachQuery([&](Query& query) {
-    size_t bytes = 0;
+    size_t bytes = flow.held() != nullptr ? flow.held()->BytesOf(query.name) : 0;
     ForEachIntake(query.parts, [&](OperatorNode& node, IntakeId intake) {
       bytes += bytes_by_intake[node.station.id][intake] / node.intakes[intake].queries;
     });

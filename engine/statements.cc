@@ -75,10 +75,9 @@ void Statements::Redo(const CatalogChange::Statement& statement) {
 void Statements::Fail(const std::string& name, std::string_view reason) {
   Query& query = *catalog_.FindQuery(name);
   if (query.parts.empty()) return;
-  Report report = {.failed_queries = {1, {""}}};
-  AppendPrintable(fmt::format("query \"{}\": {} ({})", name, reason, sqlstate::kOutOfMemory),
-                  report.failed_queries.examples.front());
-  flow_.AddToReport(report);
+  std::string description;
+  AppendPrintable(fmt::format("query \"{}\" has failed: {}", name, reason), description);
+  flow_.ReportFailure(name, std::move(description));
   for (const std::string& reader : ReadersOf(query.result.get()))
     Fail(reader, fmt::format("it reads query \"{}\"", name));
   catalog_.Abandon(query);

@@ -116,8 +116,9 @@ std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
   run.add_option("--threads", arguments.settings.threads, "By default, one for each core")
       ->check(CLI::Range(size_t{1}, kMaxThreads));
-  run.add_option("--memory", memory_bytes,
-                 "What the queries may take, such as 2GB; by default 70% of the machine")
+  run.add_option(
+         "--memory", memory_bytes,
+         "What the queries and their state may take, such as 2GB; by default 70% of the machine")
       ->transform(CLI::AsNumberWithUnit(SizeUnits()).description(""))
       ->check(CLI::Range(1.0, kMaxMemoryBytes).description(""))
       ->type_name("SIZE");

@@ -15,7 +15,7 @@ enum class ExitStatus : uint8_t {
   kClean = 0,
   kFailed = 1,
   kBadUsage = 2,
-  kRowsSkipped = 3,  // It finished, but some rows were rejected or raised an error.
+  kRowsSkipped = 3,  // It finished, but some rows were rejected, late or raised an error.
 };
 
 enum class OutputFormat : uint8_t { kTable, kJsonLines, kCsv, kNone };

@@ -7,8 +7,22 @@
 #include <ctime>
 #include <fstream>
 #include <string>
+#include <string_view>
 
 namespace weir {
+namespace {
+
+uint64_t BytesInStatus(std::string_view label) {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != label) {
+  }
+  uint64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
+}
+
+}  // namespace
 
 size_t AvailableCores() {
   cpu_set_t cores;
@@ -24,15 +38,9 @@ uint64_t AvailableMemoryBytes() {
 
 double CpuSeconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
+uint64_t ResidentBytes() { return BytesInStatus("VmRSS:"); }
+
 // getrusage would also count what the parent process held when it started this one.
-uint64_t PeakResidentBytes() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "VmHWM:") {
-  }
-  uint64_t kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * 1024;
-}
+uint64_t PeakResidentBytes() { return BytesInStatus("VmHWM:"); }
 
 }  // namespace weir

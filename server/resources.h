@@ -12,6 +12,7 @@ uint64_t AvailableMemoryBytes();
 
 // Of all threads, in user and kernel mode.
 double CpuSeconds();
+uint64_t ResidentBytes();
 uint64_t PeakResidentBytes();
 
 }  // namespace weir

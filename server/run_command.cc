@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
@@ -47,7 +48,15 @@ Error FileError(std::string_view action, const std::string& path) {
 }  // namespace
 
 RunCommand::RunCommand(RunArguments arguments)
-    : arguments_(std::move(arguments)), engine_(arguments_.settings) {}
+    : arguments_(std::move(arguments)), engine_(EngineSettings()) {}
+
+Settings RunCommand::EngineSettings() {
+  Settings settings = arguments_.settings;
+  settings.on_query_failed = [this](std::string_view description) {
+    terminal_.Say(fmt::format("error {}: {}", sqlstate::kOutOfMemory, description));
+  };
+  return settings;
+}
 
 ExitStatus RunCommand::Run() {
   StopOnSignals(engine_);
@@ -77,7 +86,7 @@ ExitStatus RunCommand::Run() {
     if (stats.is_open() && !(stats << StatsJson(status, times_) << std::flush))
       throw FileError("write", *arguments_.stats_path);
   });
-  if (!succeeded) return ExitStatus::kFailed;
+  if (!succeeded || status.report.failed_queries.count > 0) return ExitStatus::kFailed;
   return trouble.empty() ? ExitStatus::kClean : ExitStatus::kRowsSkipped;
 }
 
@@ -136,6 +145,8 @@ void RunCommand::CheckMemory() const {
 
 void RunCommand::ReadInput() {
   for (const std::string& notice : engine_.OpenInputs()) terminal_.Say("note: " + notice);
+  engine_.SetMemoryBudget(arguments_.memory_bytes -
+                          std::min(arguments_.memory_bytes, ResidentBytes()));
   printer_ = MakePrinter();
   if (printer_) {
     Encoder encoder(*printer_);
@@ -153,6 +164,7 @@ void RunCommand::ReadInput() {
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   engine_.Run(printer_.get());
+  if (!engine_.stopped()) engine_.Finish();
   terminal_.HideProgress();
   if (printer_) printer_->Finish();
 }

@@ -23,6 +23,7 @@ class RunCommand {
   ExitStatus Run();
 
  private:
+  Settings EngineSettings();
   void ExecuteScripts();
   void ExecuteScript(std::string name, std::istream& text);
   void CheckMemory() const;

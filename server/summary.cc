@@ -21,6 +21,15 @@ std::string DescribeTally(const Tally& tally, std::string_view one, std::string_
   return text;
 }
 
+// Each has been named as it failed.
+std::string DescribeFailures(uint64_t count) {
+  if (count == 0) return {};
+  return fmt::format(
+      "{} {} for want of memory\nhint: raise --memory, or bound the state with windows and a "
+      "lateness\n",
+      WithCommas(count), count == 1 ? "query failed" : "queries failed");
+}
+
 }  // namespace
 
 std::string ProgressLine::operator()(const Engine::Status& status) {
@@ -38,27 +47,34 @@ std::string ProgressLine::operator()(const Engine::Status& status) {
                       WithCommas(static_cast<uint64_t>(rate)), WithCommas(report.results));
   if (report.rejects.count > 0)
     line += fmt::format("; {} rejected", WithCommas(report.rejects.count));
+  if (report.late.count > 0) line += fmt::format("; {} late", WithCommas(report.late.count));
   if (report.query_errors.count > 0)
     line += fmt::format("; {} errors", WithCommas(report.query_errors.count));
+  if (status.state_bytes >> 20 > 0)
+    line += fmt::format("; {} MB of state", WithCommas(status.state_bytes >> 20));
   return line;
 }
 
 std::string DescribeTrouble(const Report& report) {
   return DescribeTally(report.rejects, "record was rejected", "records were rejected") +
+         DescribeTally(report.late, "row was late, and missed what waits on time",
+                       "rows were late, and missed what waits on time") +
          DescribeTally(report.query_errors, "query error skipped a row",
-                       "query errors skipped a row");
+                       "query errors skipped a row") +
+         DescribeFailures(report.failed_queries.count);
 }
 
 std::string StatsJson(const Engine::Status& status, const RunTimes& times) {
   const Report& report = status.report;
   const double register_cpu_seconds = times.cpu_seconds_before_run + status.indexing_cpu_seconds;
-  // A row is late only for a query that waits on time, and a filter does not.
   return fmt::format(
-      R"({{"queries":{},"events":{},"results":{},"rejected":{},"late":0,"query_errors":{},"index_misses":{},)"
-      R"("register_cpu_seconds":{:.6f},"run_cpu_seconds":{:.6f},"run_wall_seconds":{:.6f},"peak_rss_bytes":{}}})"
+      R"({{"queries":{},"failed_queries":{},"events":{},"results":{},"rejected":{},"late":{},)"
+      R"("query_errors":{},"index_misses":{},"state_bytes":{},"register_cpu_seconds":{:.6f},)"
+      R"("run_cpu_seconds":{:.6f},"run_wall_seconds":{:.6f},"peak_rss_bytes":{}}})"
       "\n",
-      status.queries, report.events, report.results, report.rejects.count,
-      report.query_errors.count, report.misses, register_cpu_seconds,
+      status.queries, report.failed_queries.count, report.events, report.results,
+      report.rejects.count, report.late.count, report.query_errors.count, report.misses,
+      status.state_bytes, register_cpu_seconds,
       std::max(0.0, times.cpu_seconds - register_cpu_seconds),
       times.run_wall_seconds - status.indexing_wall_seconds, PeakResidentBytes());
 }

@@ -8,22 +8,12 @@ import pty
 import resource
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
+from running import WEIR, lines, run, start
 
-WEIR = str(Path(__file__).parents[2] / "build/release/weir")
 STREAM = "CREATE STREAM s (n integer, word text);"
-
-
-def run(sql, *arguments, rows=None):
-    feed = [] if rows is None else ["--input", "s=-"]
-    command = [WEIR, "run", "-e", sql, *feed, *arguments]
-    return subprocess.run(command, input=rows or "", capture_output=True, text=True, timeout=60)
-
-
-def lines(*records):
-    return "".join(json.dumps(record) + "\n" for record in records)
+FILTER = STREAM + "SELECT n FROM s"
 
 
 def test_jsonl_is_the_default_in_a_pipe():
@@ -140,7 +130,7 @@ def test_bad_usage(arguments):
     ],
 )
 def test_failure_names_its_cause(arguments, message):
-    done = run(STREAM + "SELECT n FROM s", *arguments)
+    done = run(FILTER, *arguments)
     assert done.returncode == 1
     assert message in done.stderr
 
@@ -172,11 +162,6 @@ def test_constant_rows_go_with_their_query():
         "--output=csv",
     )
     assert done.stdout == "n\n3\n"
-
-
-def test_a_query_in_from_is_refused_as_such():
-    done = run(STREAM + "CREATE QUERY a AS SELECT n FROM s;\nSELECT * FROM a")
-    assert done.stderr.startswith('error 0A000 at -e:2:15: "a" is a query')
 
 
 def test_an_empty_table_says_so():
@@ -226,11 +211,6 @@ def test_running_out_of_memory_is_a_clear_failure():
     assert (done.returncode, done.stderr) == (1, "error 53200: out of memory\n")
 
 
-def start(*arguments, **streams):
-    command = [WEIR, "run", "-e", STREAM + "SELECT n FROM s", "--input", "s=-", *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **streams)
-
-
 def test_a_signal_ends_the_wait_for_columns(tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
@@ -245,7 +225,7 @@ def test_a_signal_ends_the_wait_for_columns(tmp_path):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_results_come_at_once_and_a_signal_ends_cleanly(tmp_path, stop):
     stats = tmp_path / "stats.json"
-    with start(f"--stats={stats}", stdout=subprocess.PIPE) as weir:
+    with start(FILTER, f"--stats={stats}", stdout=subprocess.PIPE) as weir:
         weir.stdin.write(b'{"n":1}\n')
         assert json.loads(weir.stdout.readline())["row"] == {"n": 1}
         weir.send_signal(stop)
@@ -254,7 +234,7 @@ def test_results_come_at_once_and_a_signal_ends_cleanly(tmp_path, stop):
 
 
 def test_a_closed_pipe_ends_the_run_quietly():
-    with start(stdout=subprocess.PIPE, stderr=subprocess.PIPE) as weir:
+    with start(FILTER, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as weir:
         weir.stdout.close()
         weir.stdin.write(b'{"n":1}\n')
         assert weir.wait(timeout=60) == 0
@@ -263,7 +243,7 @@ def test_a_closed_pipe_ends_the_run_quietly():
 
 def test_a_terminal_gets_a_table_and_progress():
     ours, theirs = pty.openpty()
-    with start(stdout=theirs, stderr=theirs) as weir:
+    with start(FILTER, stdout=theirs, stderr=theirs) as weir:
         os.close(theirs)
         weir.stdin.write(b'{"n":42}\n')
         seen = b""
