@@ -11,7 +11,8 @@ add_test(NAME names
 add_library(random_values STATIC support/random_values.cc)
 target_link_libraries(random_values PUBLIC weir_core)
 
-add_library(sql_oracle STATIC support/postgres_server.cc support/random_sql.cc support/sql_table.cc)
+add_library(sql_oracle STATIC support/postgres_server.cc support/random_aggregates.cc
+                              support/random_sql.cc support/sql_table.cc)
 target_link_libraries(sql_oracle PUBLIC weir_queries random_values PRIVATE PkgConfig::libpq)
 target_compile_options(sql_oracle PRIVATE -O0)
 

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/functions/registry.h"
+#include "stems/aggregates/aggregate.h"
 #include "tests/support/sql_table.h"
 
 namespace weir {
@@ -24,6 +25,24 @@ throughout, `any` is any type, and `regex` is text that holds a regular expressi
 This page is generated from the function registry, and each example is a test.
 )";
 
+constexpr std::string_view kAggregatesIntroduction =
+    R"(Aggregates pass over NULL arguments, and give NULL when there are no others; the counts give 0. Each
+takes `FILTER (WHERE ...)`, and all but those written with `WITHIN GROUP` take `DISTINCT` and
+`ORDER BY`. Without `ORDER BY`, rows count in their order of arrival, but in a window one that came
+out of time order may count in its place in time. Where the input takes rows back, floats are summed
+exactly and rounded once. `min`, `max` and `mode` take any type.
+
+The examples are over five rows, in which `n` is 2, 1, 2, 7 and NULL, and `s` is `a` to `e`.
+
+)";
+
+SqlTable AggregateExamples() {
+  return SqlTable({{"n", TypeId::kInt32}, {"s", TypeId::kText}},
+                  {{"2", "a"}, {"1", "b"}, {"2", "c"}, {"7", "d"}, {std::nullopt, "e"}});
+}
+
+bool IsAggregate(const Function& function) { return function.kernel == nullptr; }
+
 // Overloads that share a description.
 struct Entry {
   const Function* documented = nullptr;
@@ -38,7 +57,11 @@ struct Section {
 // An overload with no text of its own belongs to the last entry of its name.
 std::vector<Section> Sections() {
   std::vector<Section> sections;
-  for (const Function& function : Registry::Builtin().functions()) {
+  std::vector<const Function*> functions;
+  for (const Function& function : Registry::Builtin().functions()) functions.push_back(&function);
+  functions.insert(functions.end(), AllAggregates().begin(), AllAggregates().end());
+  for (const Function* listed : functions) {
+    const Function& function = *listed;
     auto section = std::ranges::find(sections, function.section, &Section::title);
     if (section == sections.end()) section = sections.insert(section, {function.section});
     std::vector<Entry>& entries = section->entries;
@@ -69,7 +92,10 @@ std::string Signature(const Function& function, std::string_view generic = {}) {
   if (function.variadic) types.back() += ", ...";
   const std::string_view name = function.doc.name;
   std::string call = fmt::format("{}({})", name, fmt::join(types, ", "));
-  if (std::isalpha(name[0]) == 0 || name == "not" || name.starts_with("is ")) {
+  if (IsAggregate(function) && static_cast<const AggregateFunction&>(function).ordered_set) {
+    call = fmt::format("{}({}) WITHIN GROUP (ORDER BY {})", name,
+                       fmt::join(types.begin() + 1, types.end(), ", "), types[0]);
+  } else if (std::isalpha(name[0]) == 0 || name == "not" || name.starts_with("is ")) {
     call = types.size() == 2         ? fmt::format("{} {} {}", types[0], name, types[1])
            : name.starts_with("is ") ? fmt::format("{} {}", types[0], name)
                                      : fmt::format("{} {}", name, types[0]);
@@ -105,9 +131,9 @@ std::string Cell(std::string_view text) {
 std::string Page() {
   std::string page(kIntroduction);
   for (const Section& section : Sections()) {
-    page +=
-        fmt::format("\n## {}\n\n| Signature | Description | Example | Result |\n", section.title);
-    page += "|---|---|---|---|\n";
+    page += fmt::format("\n## {}\n\n", section.title);
+    if (IsAggregate(*section.entries[0].documented)) page += kAggregatesIntroduction;
+    page += "| Signature | Description | Example | Result |\n|---|---|---|---|\n";
     for (const Entry& entry : section.entries) {
       const FunctionDoc& doc = entry.documented->doc;
       page += fmt::format("| {} | {} | `{}` | `{}` |\n", Cell(Signatures(entry)), Cell(doc.summary),
@@ -133,6 +159,10 @@ TEST(FunctionReference, EveryEntryHasAnExampleThatGivesItsResult) {
       const FunctionDoc& doc = entry.documented->doc;
       SCOPED_TRACE(fmt::format("{}: {}", Signature(*entry.documented), doc.example));
       EXPECT_NE(doc.summary, "");
+      if (IsAggregate(*entry.documented)) {
+        EXPECT_EQ(AggregateExamples().Aggregate(doc.example), doc.result);
+        continue;
+      }
       const ExprPtr expr = table.Plan(doc.example);
       EXPECT_EQ(expr->kind, Expr::Kind::kConstant);
       EXPECT_EQ(Show(table.Evaluate(*expr), 0), doc.result);

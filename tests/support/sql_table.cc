@@ -4,6 +4,7 @@
 
 #include "core/expressions/evaluate.h"
 #include "core/types/codec.h"
+#include "stems/groups/aggregate_set.h"
 
 namespace weir {
 
@@ -20,9 +21,29 @@ SqlTable::SqlTable(const Schema& schema, const std::vector<TextRow>& rows)
   }
 }
 
-ExprPtr SqlTable::Plan(std::string_view expression) {
+Branch SqlTable::PlanBranch(std::string_view expression) {
   const std::string select = fmt::format("SELECT {} FROM t", expression);
-  return std::get<SelectPlan>(planner_.PlanStatement(select, *this)).branches[0].outputs[0];
+  return std::get<SelectPlan>(planner_.PlanStatement(select, *this)).branches[0];
+}
+
+ExprPtr SqlTable::Plan(std::string_view expression) { return PlanBranch(expression).outputs[0]; }
+
+std::string SqlTable::Aggregate(std::string_view expression) {
+  const Branch branch = PlanBranch(expression);
+  const Operation& operation = *branch.operation;
+  Arena arena;
+  Batch input{.size = rows_.size};
+  for (const ExprPtr& column : operation.branches[0].outputs) {
+    input.columns.push_back(
+        weir::Evaluate(*column, {.size = rows_.size, .columns = rows_.columns}, arena));
+  }
+  AggregateSet states(std::get<RunningGroups>(operation.spec).aggregates, operation.input.types,
+                      /*retracts=*/false);
+  states.Resize(1);
+  states.Add(input, {}, std::vector<StateId>(input.size), {});
+  std::vector<Vector> results;
+  states.Finish(std::vector<StateId>(1), arena, results);
+  return Show(weir::Evaluate(*branch.outputs[0], {.size = 1, .columns = results}, arena), 0);
 }
 
 Vector SqlTable::Evaluate(const Expr& expr) {

@@ -20,8 +20,11 @@ class SqlTable : private StreamNames {
   ExprPtr Plan(std::string_view expression);
   // Valid until the next call, and while `expr` lives.
   Vector Evaluate(const Expr& expr);
+  // The text of an expression of aggregates, over all of the rows.
+  std::string Aggregate(std::string_view expression);
 
  private:
+  Branch PlanBranch(std::string_view expression);
   const StreamDefinition* Find(std::string_view name) override;
   std::vector<std::string_view> List() const override { return {}; }
 
