@@ -98,13 +98,17 @@ void Engine::ChangeCatalog(absl::FunctionRef<void(CatalogChange*)> make) {
 void Engine::Settle() {
   flow_.Settle();
   Catalog& catalog = flow_.catalog();
+  std::set<std::string, std::less<>> awaited;
   for (const std::string_view name : catalog.StreamNames()) {
     const Stream& stream = *catalog.FindStream(name);
-    feeds_.SetPaced(stream, !catalog.graph().clocks().MovedBy(&stream.definition).empty());
+    const bool is_awaited = !catalog.graph().clocks().MovedBy(&stream.definition).empty();
+    feeds_.SetPaced(stream, is_awaited);
+    if (is_awaited) awaited.emplace(name);
   }
   feeds_.SetTicking(catalog.graph().stages() > 0);
   const std::scoped_lock lock(status_mutex_);
   status_.queries = catalog.query_count();
+  awaited_streams_ = std::move(awaited);
 }
 
 std::vector<std::string> Engine::OpenInputs() {
@@ -213,6 +217,10 @@ void Engine::FailLargestQueries() {
 Engine::Status Engine::status() const {
   std::unique_lock lock(status_mutex_);
   Status status = status_;
+  for (Holder& holder : flow_.watermarks().holders()) {
+    if (awaited_streams_.contains(holder.partition.stream))
+      status.holders.push_back(std::move(holder));
+  }
   lock.unlock();
   status.report = flow_.report();
   status.state_bytes = flow_.state_bytes();

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -68,6 +69,7 @@ class Engine {
     size_t queries = 0;
     size_t state_bytes = 0;
     std::optional<double> progress;  // From 0 to 1.
+    std::vector<Holder> holders;     // Of the watermarks that queries wait for.
     // New queries are indexed once there are rows to plan from, so Run does this part of
     // registration.
     double indexing_cpu_seconds = 0;
@@ -100,6 +102,7 @@ class Engine {
 
   mutable std::mutex status_mutex_;
   Status status_;  // But for what the dataflow knows.
+  std::set<std::string, std::less<>> awaited_streams_;
 };
 
 }  // namespace weir

@@ -14,6 +14,7 @@
 #include "core/printable.h"
 #include "egress/encoder.h"
 #include "server/resources.h"
+#include "server/stall_notes.h"
 
 namespace weir {
 namespace {
@@ -158,6 +159,7 @@ void RunCommand::ReadInput() {
 
   terminal_.ShowProgress([this, line = ProgressLine()]() mutable { return line(engine_.status()); },
                          printer_.get());
+  const StallNotes stall_notes(engine_, terminal_);
   times_.cpu_seconds_before_run = CpuSeconds();
   const absl::Cleanup record_time = [this, start = std::chrono::steady_clock::now()] {
     times_.run_wall_seconds =

@@ -7,6 +7,7 @@
 
 #include "core/printable.h"
 #include "server/resources.h"
+#include "server/stall_notes.h"
 
 namespace weir {
 namespace {
@@ -52,6 +53,8 @@ std::string ProgressLine::operator()(const Engine::Status& status) {
     line += fmt::format("; {} errors", WithCommas(report.query_errors.count));
   if (status.state_bytes >> 20 > 0)
     line += fmt::format("; {} MB of state", WithCommas(status.state_bytes >> 20));
+  const auto holder = std::ranges::max_element(status.holders, {}, &Holder::stalled_for);
+  if (holder != status.holders.end() && IsStalled(*holder)) line += "; " + DescribeStall(*holder);
   return line;
 }
 

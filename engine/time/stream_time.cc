@@ -112,10 +112,10 @@ int64_t StreamTime::newest(std::string_view partition) const {
   return found == partitions_.end() ? kBeginningOfTime : found->second.newest;
 }
 
-std::optional<Holder> StreamTime::holder() const {
+std::optional<Holder> StreamTime::holder(int64_t clock) const {
   if (holders_.empty()) return std::nullopt;
   const auto& [name, time] = *partitions_.find(holders_.begin()->second);
-  return Holder{{stream_.name, name}, time.newest, time.since};
+  return Holder{{stream_.name, name}, clock - time.since, time.newest < newest_};
 }
 
 void StreamTime::ListPartitions(std::vector<Partition>& out) const {

@@ -20,8 +20,9 @@ namespace weir {
 // The partition that a stream's watermark waits for.
 struct Holder {
   Partition partition;
-  int64_t newest = kBeginningOfTime;  // Its newest event time.
-  int64_t since = 0;                  // The clock when that last rose, or when it began to hold.
+  // Microseconds by the clock since its newest event time last rose, or since it began to hold.
+  int64_t stalled_for = 0;
+  bool trails = false;  // Another partition has had newer rows.
 };
 
 class StreamTime {
@@ -46,7 +47,7 @@ class StreamTime {
   int64_t watermark(int64_t clock) const { return rules_.column ? watermark_ : clock; }
   int64_t newest() const { return newest_; }
   int64_t newest(std::string_view partition) const;
-  std::optional<Holder> holder() const;
+  std::optional<Holder> holder(int64_t clock) const;
   void ListPartitions(std::vector<Partition>& out) const;
 
   void Save(ByteWriter& out) const;

@@ -67,7 +67,7 @@ std::vector<Holder> Watermarks::holders() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Holder> holders;
   for (const auto& [name, stream] : streams_) {
-    if (std::optional<Holder> holder = stream.holder()) holders.push_back(std::move(*holder));
+    if (std::optional<Holder> holder = stream.holder(clock_)) holders.push_back(std::move(*holder));
   }
   return holders;
 }

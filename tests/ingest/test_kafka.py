@@ -5,7 +5,6 @@ import json
 import os
 import socket
 import subprocess
-import uuid
 from pathlib import Path
 
 import pytest
@@ -13,13 +12,6 @@ import pytest
 WEIR = str(Path(__file__).parents[2] / "build/release/weir")
 BROKERS = os.environ.get("WEIR_TEST_BROKERS")
 STREAM = "CREATE STREAM s (id bigint, part integer, word text, price numeric(8,2));"
-
-
-@pytest.fixture
-def topic():
-    if not BROKERS:
-        pytest.skip("WEIR_TEST_BROKERS is not set")
-    return f"weir-test-{uuid.uuid4().hex}"
 
 
 def produce(topic, messages, *flags, partition=0):
