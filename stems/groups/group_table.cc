@@ -22,6 +22,12 @@ constexpr size_t kRowsAtOnce = 64;
 // A table with fewer slots stays in the cache.
 constexpr size_t kPrefetchSlots = 4096;
 
+// No two intakes have the same hash.
+uint32_t Scramble(IntakeId intake) {
+  const uint32_t product = intake * 0x9E3779B1;
+  return product ^ (product >> 16);
+}
+
 struct Extent {
   size_t offset;
   size_t size;
@@ -84,6 +90,7 @@ void GroupTable::PackColumn(const Vector& column, RowIndexes rows, std::span<Pro
 
 inline uint32_t GroupTable::Hash(const Probe& probe) const {
   const Entry& entry = probe.entry;
+  if (key_types_.empty()) return Scramble(entry.intake);
   if (exact_ && entry.size != Entry::kLong)
     return XXH3_64bits_withSeed(&entry, sizeof entry, kSeed);
   thread_local std::string identity;
@@ -121,16 +128,7 @@ void GroupTable::FindOrAdd(std::span<const Vector> columns, std::span<const Inta
                            RowIndexes rows, std::span<GroupId> groups,
                            std::vector<GroupId>* added) {
   if (key_types_.empty()) {
-    GroupId group = kNoGroup;
-    for (size_t i = 0; i < groups.size(); ++i) {
-      const IntakeId owner = intakes[intakes.size() == 1 ? 0 : (rows.empty() ? i : rows[i])];
-      if (group == kNoGroup || intake(group) != owner) {
-        bool is_new = false;
-        std::tie(group, is_new) = FindOrAdd(owner, {});
-        if (is_new && added != nullptr) added->push_back(group);
-      }
-      groups[i] = group;
-    }
+    FindOrAddIntakes(intakes, rows, groups, added);
     return;
   }
   std::array<uint32_t, kRowsAtOnce> counted;
@@ -140,6 +138,28 @@ void GroupTable::FindOrAdd(std::span<const Vector> columns, std::span<const Inta
     FindOrAddSome(columns.first(key_types_.size()), intakes,
                   rows.empty() ? RowIndexes(counted).first(count) : rows.subspan(begin, count),
                   &groups[begin], added);
+  }
+}
+
+// With no key, a slot tells its group without a look at the entry.
+void GroupTable::FindOrAddIntakes(std::span<const IntakeId> intakes, RowIndexes rows,
+                                  std::span<GroupId> groups, std::vector<GroupId>* added) {
+  const auto intake_of = [&](size_t i) {
+    return intakes[intakes.size() == 1 ? 0 : (rows.empty() ? i : rows[i])];
+  };
+  Reserve(size() + 1);
+  for (size_t i = 0; i < groups.size() && size() > kRowsAtOnce; ++i) {
+    __builtin_prefetch(&slots_[Scramble(intake_of(i)) & (slots_.size() - 1)]);
+  }
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const uint32_t hash = Scramble(intake_of(i));
+    const size_t mask = slots_.size() - 1;
+    size_t at = hash & mask;
+    while (slots_[at].hash != hash && slots_[at].group != kNoGroup) at = (at + 1) & mask;
+    groups[i] = slots_[at].group;
+    if (groups[i] != kNoGroup) continue;
+    groups[i] = Add({{intake_of(i)}}, hash, at);
+    if (added != nullptr) added->push_back(groups[i]);
   }
 }
 

@@ -101,6 +101,8 @@ class GroupTable {
 
   static Probe MakeProbe(IntakeId intake, std::string_view key);
   static void PackColumn(const Vector& column, RowIndexes rows, std::span<Probe> probes);
+  void FindOrAddIntakes(std::span<const IntakeId> intakes, RowIndexes rows,
+                        std::span<GroupId> groups, std::vector<GroupId>* added);
   void FindOrAddSome(std::span<const Vector> keys, std::span<const IntakeId> intakes,
                      RowIndexes rows, GroupId* groups, std::vector<GroupId>* added);
   uint32_t Hash(const Probe& probe) const;

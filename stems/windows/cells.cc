@@ -4,11 +4,17 @@
 #include <cmath>
 #include <utility>
 
+#include "core/types/interval.h"
+
 namespace weir::windows {
 namespace {
 
 // Allows for the error of an estimate, and for the rounding in merges of floats.
 constexpr double kSlack = 1e-6;
+// A group holds about as many rows as it would have slices, within these bounds for each rung.
+constexpr int64_t kFewestHeldRows = 64;
+constexpr int64_t kMostHeldRows = 512;
+constexpr size_t kMostRungsHeld = 256;
 
 // The number of an unused element, which is as new.
 template <typename T>
@@ -22,10 +28,12 @@ uint32_t TakeFree(std::vector<T>& elements, std::vector<uint32_t>& free) {
   return id;
 }
 
-void Include(AggregateIds& set, std::span<const uint32_t> aggregates) {
-  for (const uint32_t aggregate : aggregates) {
-    if (std::ranges::find(set, aggregate) == set.end()) set.push_back(aggregate);
-  }
+// Whether it was new.
+template <typename Set>
+bool Include(Set& set, typename Set::value_type element) {
+  if (std::ranges::find(set, element) != set.end()) return false;
+  set.push_back(element);
+  return true;
 }
 
 // Whether enough members have gone to pay for a walk over those that are left.
@@ -67,17 +75,17 @@ void Cells::AddMember(MemberId id, const WindowMember& member) {
   const WindowId window = WindowFor(member.window);
   const CellId cell_id = CellFor(member, window, seat.rung);
   Cell& cell = cells_[cell_id];
-  const ViewId view_id = ViewFor(cell_id, window, ScreenFor(cell, member.guard));
+  const ViewId view_id = ViewFor(cell_id, window, ScreenFor(cell_id, member.guard));
   View& view = views_[view_id];
 
-  Include(view.aggregates, member.aggregates);
-  if (member.guard) Include(view.aggregates, {&member.guard->aggregate, 1});
+  for (const uint32_t aggregate : member.aggregates) Include(view.aggregates, aggregate);
+  if (member.guard) Include(view.aggregates, member.guard->aggregate);
   view.newest = std::min(view.newest, member.newest);
   view.loosest = std::min(view.loosest, seat.threshold);
   view.rungs.Add(seat.rung);
   view.seats.insert(seat);
 
-  Include(cell.aggregates, view.aggregates);
+  for (const uint32_t aggregate : view.aggregates) AddToCell(cell_id, aggregate);
   if (member.range) cell.ladder->Add(*member.range);
   if (books_[cell_id].first != std::pair(window, seat.rung)) cell.direct = false;
   ++books_[cell_id].members;
@@ -101,7 +109,10 @@ void Cells::DropMember(MemberId id) {
 
 void Cells::Settle() {
   for (const CellId id : std::exchange(changed_, {})) {
-    if (std::exchange(books_[id].changed, false)) SettleCell(cells_[id], books_[id]);
+    if (!std::exchange(books_[id].changed, false)) continue;
+    SettleViews(cells_[id]);
+    if (cells_[id].ladder) SettleLadder(cells_[id], books_[id]);
+    SettleHolding(cells_[id], books_[id]);
   }
 }
 
@@ -136,35 +147,59 @@ CellId Cells::CellFor(const WindowMember& member, WindowId window, Rung rung) {
   cell_ids_.emplace(key, id);
   Cell& cell = cells_[id];
   cell.serial = ++last_serial_;
-  cell.direct = !member.window.overlaps();
-  if (range) cell.ladder.emplace(*range);
+  // Where an intake is one group, holding its rows is cheaper still.
+  cell.direct = !member.window.overlaps() && (!member.guard || !key_types_.empty());
+  if (range) cell.ladder = std::make_unique<Ladder>(*range);
   if (member.intake >= intakes_.size()) intakes_.resize(member.intake + 1);
   intakes_[member.intake].push_back(id);
   return id;
 }
 
-uint32_t Cells::ScreenFor(Cell& cell, const std::optional<WindowMember::Guard>& guard) const {
-  Screen wanted = guard ? Screen(*guard, calls_[guard->aggregate]) : Screen();
-  const auto* found =
-      std::ranges::find_if(cell.screens, [&](const Screen& screen) { return screen.Like(wanted); });
-  const auto index = static_cast<uint32_t>(found - cell.screens.begin());
-  if (index == cell.screens.size()) cell.screens.push_back(std::move(wanted));
+uint32_t Cells::ScreenFor(CellId id, const std::optional<WindowMember::Guard>& guard) {
+  Cell& cell = cells_[id];
+  const auto guarded = guard ? std::optional(guard->aggregate) : std::nullopt;
+  const bool above = !guard || guard->above;
+  uint32_t index = 0;
+  for (; index < cell.screens.size(); ++index) {
+    if (cell.audiences[index].guarded == guarded && cell.screens[index].above() == above)
+      return index;
+  }
+  cell.screens.push_back(guard ? Screen(calls_[*guarded], above, books_[id].totals) : Screen());
+  cell.audiences.push_back({guarded});
   return index;
+}
+
+void Cells::AddToCell(CellId id, uint32_t aggregate) {
+  Cell& cell = cells_[id];
+  bool& can_hold = books_[id].can_hold;
+  if (!Include(cell.aggregates, aggregate)) return;
+  const AggregateCall& call = calls_[aggregate];
+  can_hold = can_hold && !call.function->order_matters && call.order.empty();
+  const auto read = [&](uint32_t column) {
+    can_hold = can_hold && std::in_range<uint16_t>(column) && !IsVariableLength(input_[column].id);
+    if (can_hold) Include(cell.columns, static_cast<uint16_t>(column));
+  };
+  std::ranges::for_each(call.arguments, read);
+  if (call.filter) read(*call.filter);
 }
 
 ViewId Cells::ViewFor(CellId cell, WindowId window, uint32_t screen) {
   const auto [found, added] = view_ids_.try_emplace({cell, window, screen});
   if (added) {
     found->second = TakeFree(views_, free_views_);
-    views_[found->second] = {
-        .serial = ++last_serial_, .cell = cell, .window = window, .screen = screen};
+    views_[found->second] = {.serial = ++last_serial_,
+                             .cell = cell,
+                             .window = window,
+                             .screen = screen,
+                             .guarded = cells_[cell].audiences[screen].guarded,
+                             .above = cells_[cell].screens[screen].above()};
     ++windows_[window].views;
-    cells_[cell].screens[screen].watchers().push_back({found->second, last_serial_});
+    cells_[cell].audiences[screen].watchers.push_back({found->second, last_serial_});
   }
   return found->second;
 }
 
-// Its screen still lists it until Settle.
+// Its audience still lists it until Settle.
 void Cells::DropView(ViewId id) {
   View& view = views_[id];
   view_ids_.erase({view.cell, view.window, view.screen});
@@ -191,40 +226,64 @@ void Cells::Touch(CellId id) {
   if (!std::exchange(books_[id].changed, true)) changed_.push_back(id);
 }
 
-void Cells::SettleCell(Cell& cell, Book& book) {
-  const bool redo_ladder = cell.ladder && WorthRedoing(book.dropped, book.members);
-  Rungs rungs;
+void Cells::SettleViews(Cell& cell) {
   ++cell.cut;
   cell.windows.clear();
-  cell.reach = 0;
-  for (Screen& screen : cell.screens) {
-    auto& watchers = screen.watchers();
-    watchers.erase(std::remove_if(watchers.begin(), watchers.end(),
-                                  [&](const Screen::Watcher& watcher) {
-                                    return views_[watcher.view].serial != watcher.serial;
-                                  }),
-                   watchers.end());
-    screen.Disarm();
-    for (Screen::Watcher& watcher : watchers) {
+  cell.limits.reach = 0;
+  int64_t shortest = kEndOfTime;
+  for (size_t i = 0; i < cell.screens.size(); ++i) {
+    auto& watchers = cell.audiences[i].watchers;
+    const auto gone = std::ranges::remove_if(watchers, [&](const Audience::Watcher& watcher) {
+      return views_[watcher.view].serial != watcher.serial;
+    });
+    watchers.erase(gone.begin(), gone.end());
+    cell.screens[i].Disarm();
+    for (Audience::Watcher& watcher : watchers) {
       View& view = views_[watcher.view];
       SettleView(view);
       const int64_t longest = window(view.window).longest();
-      screen.Arm(watcher, view.loosest, longest);
+      watcher.trigger = cell.screens[i].Arm(view.loosest, longest);
       cell.windows.push_back(view.window);
-      cell.reach = std::max(cell.reach, longest);
-      if (!redo_ladder) continue;
-      for (const Seat& seat : view.seats) rungs.Add(seat.rung);
+      cell.limits.reach = std::max(cell.limits.reach, longest);
+      shortest = std::min(shortest, longest);
     }
   }
+  cell.tolerance = static_cast<double>(Screen::Tolerance(shortest));
   std::ranges::sort(cell.windows);
   cell.windows.erase(std::unique(cell.windows.begin(), cell.windows.end()), cell.windows.end());
   cell.windows.shrink_to_fit();
-  if (redo_ladder) {
-    cell.ladder->KeepOnly(std::move(rungs));
-    book.dropped = 0;
-  } else if (cell.ladder) {
+}
+
+void Cells::SettleLadder(Cell& cell, Book& book) {
+  if (!WorthRedoing(book.dropped, book.members)) {
     cell.ladder->Settle();
+    return;
   }
+  Rungs rungs;
+  for (const Audience& audience : cell.audiences) {
+    for (const Audience::Watcher& watcher : audience.watchers) {
+      for (const Seat& seat : views_[watcher.view].seats) rungs.Add(seat.rung);
+    }
+  }
+  cell.ladder->KeepOnly(std::move(rungs));
+  book.dropped = 0;
+}
+
+void Cells::SettleHolding(Cell& cell, const Book& book) {
+  cell.holds = book.can_hold && !cell.direct && std::ranges::all_of(cell.screens, &Screen::reads);
+  if (!cell.holds) return;
+  cell.limits.stride = cell.ladder ? 2 : 1;
+  for (const uint16_t column : cell.columns) {
+    cell.limits.stride += WordsOf(input_[column].id);
+    Include(held_columns_, column);
+  }
+  int64_t slices = 0;
+  for (const WindowId id : cell.windows) {
+    const auto slide = static_cast<int64_t>(TotalMicros(window(id).slide()));
+    slices = std::max(slices, cell.limits.reach / slide);
+  }
+  const size_t rungs = cell.ladder ? std::min(cell.ladder->size(), kMostRungsHeld) : 1;
+  cell.limits.rows = rungs * std::clamp(slices * 2, kFewestHeldRows, kMostHeldRows);
 }
 
 }  // namespace weir::windows

@@ -12,11 +12,13 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <tuple>
 #include <vector>
 
+#include "stems/windows/held_rows.h"
 #include "stems/windows/ladder.h"
 #include "stems/windows/screen.h"
 #include "stems/windows/window_operator.h"
@@ -37,7 +39,7 @@ struct Seat {
   auto operator<=>(const Seat&) const = default;
 
   Rung rung = 0;  // 0 with no range.
-  // It wants no window whose guarded aggregate, times the screen's sign, is less.
+  // It wants no window whose guarded aggregate, negated if it is guarded from below, is less.
   double threshold = -std::numeric_limits<double>::infinity();
   MemberId member = 0;
   int64_t newest = kBeginningOfTime;
@@ -47,7 +49,9 @@ struct View {
   Serial serial = 0;
   CellId cell = 0;
   WindowId window = 0;
-  uint32_t screen = 0;  // Of its cell.
+  uint32_t screen = 0;              // Of its cell.
+  std::optional<uint32_t> guarded;  // An aggregate.
+  bool above = true;
   // Slices that start at or before this may be cut otherwise, and no member needs them.
   int64_t newest = kEndOfTime;
   // These three may allow for some members that have gone.
@@ -58,17 +62,52 @@ struct View {
   size_t dropped = 0;  // Members, since `loosest` and `rungs` were exact.
 };
 
-struct Cell {
+// The views that one screen serves.
+struct Audience {
+  struct Watcher {
+    ViewId view = 0;
+    Serial serial = 0;
+    double trigger = 0;  // The lowest reading that is an alarm for it.
+  };
+
+  std::optional<uint32_t> guarded;  // An aggregate.
+  absl::InlinedVector<Watcher, 1> watchers;
+};
+
+inline constexpr size_t kCacheLine = 64;
+
+// What a held row needs comes first.
+struct alignas(kCacheLine) Cell {
+  // Shows each screen a part at `time`. `estimate` takes the index of a screen that reads, and the
+  // screen. `alarm` takes the index and the reading, where that may be an alarm for some view.
+  template <typename Estimate, typename Alarm>
+  void ReadScreens(int64_t time, Levels& levels, Estimate estimate, Alarm alarm) const {
+    const double ahead = levels.Advance(time);
+    uint32_t index = 0;
+    for (const Screen& screen : screens) {
+      const double reading = screen.reads()
+                                 ? screen.Read(estimate(index, screen), ahead, tolerance, levels)
+                                 : Screen::kAlarm;
+      if (reading >= screen.trigger()) alarm(index, reading);
+      ++index;
+    }
+  }
+
   Serial serial = 0;
-  uint32_t cut = 0;  // Changes whenever `windows` may have.
-  std::optional<Ladder> ladder;
-  absl::InlinedVector<WindowId, 6> windows;
-  AggregateIds aggregates;  // It never loses one.
   // Whether a slice has always been a whole window, the same for all members.
   bool direct = false;
-  int64_t reach = 0;  // The longest of its windows.
-  // A screen keeps its place for as long as the cell lives.
-  absl::InlinedVector<Screen, 1> screens;
+  bool holds = false;  // Whether its groups may hold rows.
+  std::unique_ptr<Ladder> ladder;
+  HeldRows::Limits limits;  // Its reach is the longest of its windows.
+  double tolerance = 0;     // For its screens.
+  // These three and `aggregates` only ever grow, at the end.
+  absl::InlinedVector<uint16_t, 4> columns;  // That its aggregates read, while they can be held.
+  absl::InlinedVector<Screen, 4> screens;
+  absl::InlinedVector<Audience, 1> audiences;  // By screen.
+
+  uint32_t cut = 0;  // Changes whenever `windows` may have.
+  absl::InlinedVector<WindowId, 6> windows;
+  AggregateIds aggregates;
 };
 
 class Cells {
@@ -86,9 +125,11 @@ class Cells {
   std::span<const Type> input() const { return input_; }
   std::span<const Type> key_types() const { return key_types_; }
   const std::deque<AggregateCall>& calls() const { return calls_; }
+  // Those that any cell has held.
+  std::span<const uint16_t> held_columns() const { return held_columns_; }
   const AggregateIds& all_aggregates() const { return all_aggregates_; }
 
-  std::span<const CellId> OfIntake(IntakeId intake) const { return intakes_[intake]; }
+  const auto& OfIntake(IntakeId intake) const { return intakes_[intake]; }
   IntakeId IntakeOf(CellId cell) const { return books_[cell].key.intake; }
   const Cell& cell(CellId id) const { return cells_[id]; }
   const View& view(ViewId id) const { return views_[id]; }
@@ -116,7 +157,9 @@ class Cells {
     CellKey key;
     std::pair<WindowId, Rung> first;  // Of its first member.
     size_t members = 0;
-    size_t dropped = 0;  // Members, since the ladder was exact.
+    size_t dropped = 0;    // Members, since the ladder was exact.
+    uint16_t totals = 0;   // Leaky buckets.
+    bool can_hold = true;  // As far as its aggregates go.
     bool changed = false;
   };
   struct UsedWindow {
@@ -130,18 +173,22 @@ class Cells {
 
   WindowId WindowFor(const Window& window);
   CellId CellFor(const WindowMember& member, WindowId window, Rung rung);
-  uint32_t ScreenFor(Cell& cell, const std::optional<WindowMember::Guard>& guard) const;
+  uint32_t ScreenFor(CellId id, const std::optional<WindowMember::Guard>& guard);
+  void AddToCell(CellId id, uint32_t aggregate);
   ViewId ViewFor(CellId cell, WindowId window, uint32_t screen);
   void DropView(ViewId id);
   void DropCell(CellId id);
   void Touch(CellId id);
-  void SettleCell(Cell& cell, Book& book);
+  void SettleViews(Cell& cell);
+  void SettleLadder(Cell& cell, Book& book);
+  void SettleHolding(Cell& cell, const Book& book);
 
   uint32_t time_column_;
   std::vector<Type> input_;
   std::vector<Type> key_types_;
   std::deque<AggregateCall> calls_;
   AggregateIds all_aggregates_;
+  std::vector<uint16_t> held_columns_;
 
   std::vector<absl::InlinedVector<CellId, 2>> intakes_;
   std::vector<Cell> cells_;

@@ -1,8 +1,7 @@
 #include "stems/windows/closer.h"
 
 #include <algorithm>
-#include <bit>
-#include <memory>
+
 #include <utility>
 
 #include "core/types/interval.h"
@@ -29,9 +28,16 @@ void Closer::AdvanceTo(int64_t frontier) {
       Close(rest.first(count));
       rest = rest.subspan(count);
     }
+    for (const auto& [group, screen, reading] : state_.alarms.Take(now_)) {
+      if (const Cell* cell = state_.CellOf(group))
+        Raise(group, cell->audiences[screen], reading, now_ - 1);
+    }
     for (const GroupId group : std::exchange(crowded_, {})) FoldAll(group, *state_.CellOf(group));
     for (const WindowState::Firing& firing : state_.firings.Take(now_)) Fire(firing);
-    for (const GroupId group : state_.tidyings.Take(now_)) Tidy(group);
+    for (const GroupId group : state_.tidyings.Take(now_)) {
+      state_.Tidy(group, now_);
+      FlushIfFull();
+    }
   }
   Flush();
 }
@@ -57,8 +63,9 @@ void Closer::Estimate(std::span<const Closing> slices) {
   for (const Closing& slice : slices) {
     const Cell* cell = state_.CellOf(slice.group);
     if (cell == nullptr || cell->direct) continue;
-    for (const Screen& screen : cell->screens) {
-      if (screen.reads()) readings_[*screen.aggregate()].states.push_back(slice.state);
+    for (size_t i = 0; i < cell->screens.size(); ++i) {
+      if (cell->screens[i].reads())
+        readings_[*cell->audiences[i].guarded].states.push_back(slice.state);
     }
   }
   for (uint32_t aggregate = 0; aggregate < readings_.size(); ++aggregate) {
@@ -79,8 +86,8 @@ void Closer::EmitWhole(const Closing& slice, const Cell& cell) {
     return;
   }
   const Bucket bucket{slice.floor, slice.state};
-  for (const Screen& screen : cell.screens) {
-    for (const Screen::Watcher& watcher : screen.watchers()) {
+  for (const Audience& audience : cell.audiences) {
+    for (const Audience::Watcher& watcher : audience.watchers) {
       output_.Add(cells_.view(watcher.view), state_.table.key(slice.group), {slice.start, now_},
                   {&bucket, 1});
     }
@@ -88,46 +95,44 @@ void Closer::EmitWhole(const Closing& slice, const Cell& cell) {
 }
 
 void Closer::Keep(const Closing& slice, const Cell& cell) {
-  std::unique_ptr<History>& kept = state_.groups[slice.group].history;
-  if (!kept) {
-    kept = std::make_unique<History>();
-    kept->last_end = now_;
-    state_.history_bytes += kept->bytes();
-  }
-  History& history = *kept;
+  History& history = state_.HistoryOf(slice.group);
   {
     const Charge charge(state_.history_bytes, history);
     history.slices.push_back({{slice.start, now_}, {slice.floor, slice.state}});
   }
-  if (!history.tidying) ScheduleTidying(slice.group, cell);
   if (Crowded(history, cell)) crowded_.push_back(slice.group);
+  state_.watches.resize(state_.table.limit());
+  Watch& watch = state_.watches[slice.group];
+  // A slice that was cut for windows which have gone may be longer than the reach.
+  const int64_t reach = cell.limits.reach;
+  if (!watch.tidying)
+    state_.ScheduleTidying(slice.group, std::max(slice.start, now_ - reach), reach);
+  cell.ReadScreens(
+      now_ - 1, watch.levels,
+      [&](uint32_t screen, const Screen&) {
+        Readings& readings = readings_[*cell.audiences[screen].guarded];
+        return readings.estimates[readings.taken++];
+      },
+      [&](uint32_t screen, double reading) {
+        Raise(slice.group, cell.audiences[screen], reading, slice.start);
+      });
+}
 
-  const double micros = static_cast<double>(__int128{now_} - history.last_end);
-  history.last_end = now_;
-  history.levels.resize(cell.screens.size());
-  for (size_t i = 0; i < cell.screens.size(); ++i) {
-    const Screen& screen = cell.screens[i];
-    double reading = Screen::kAlarm;
-    if (screen.reads()) {
-      Readings& readings = readings_[*screen.aggregate()];
-      reading = screen.Read(readings.estimates[readings.taken++], micros, history.levels[i]);
-    }
-    if (reading < screen.trigger()) continue;
-    for (const Screen::Watcher& watcher : screen.watchers()) {
-      if (reading >= watcher.trigger) Wake(slice.group, watcher, slice.start);
-    }
+void Closer::Raise(GroupId group, const Audience& audience, double reading, int64_t time) {
+  for (const Audience::Watcher& watcher : audience.watchers) {
+    if (reading >= watcher.trigger) Wake(group, watcher, time);
   }
 }
 
-void Closer::Wake(GroupId group, const Screen::Watcher& watcher, int64_t slice_start) {
-  History& history = *state_.groups[group].history;
+void Closer::Wake(GroupId group, const Audience::Watcher& watcher, int64_t time) {
+  History& history = state_.HistoryOf(group);
   const auto run = history.FindRun(watcher.serial);
   const bool running = run != history.runs.end() && run->serial == watcher.serial;
-  if (running && slice_start < run->until) return;
+  if (running && time < run->until) return;
   const View& view = cells_.view(watcher.view);
-  if (slice_start <= view.newest) return;
+  if (time <= view.newest) return;
   const Window& window = cells_.window(view.window);
-  const int64_t until = window.NextStart(window.StartAtOrBefore(slice_start));
+  const int64_t until = window.NextStart(window.StartAtOrBefore(time));
   if (running) {
     run->until = until;
     return;
@@ -140,14 +145,13 @@ void Closer::Wake(GroupId group, const Screen::Watcher& watcher, int64_t slice_s
 }
 
 void Closer::Fire(const WindowState::Firing& firing) {
-  History& history = *state_.groups[firing.group].history;
-  Run& run = *history.FindRun(firing.run);
+  Run& run = *state_.groups[firing.group].history->FindRun(firing.run);
   const View& view = cells_.view(run.view);
   if (view.serial == run.serial) {
     const Window& window = cells_.window(view.window);
     // At the end of time, several windows end at once.
     do {
-      Fold(history, run);
+      Fold(firing.group, run);
       output_.Add(view, state_.table.key(firing.group), {run.next, now_}, run.panes.Total(tally_));
       run.next = window.NextStart(run.next);
       const Charge charge(state_.history_bytes, run.panes);
@@ -164,27 +168,48 @@ void Closer::Fire(const WindowState::Firing& firing) {
 }
 
 // Brings the run's panes up to now.
-void Closer::Fold(const History& history, Run& run) {
+void Closer::Fold(GroupId group, Run& run) {
   const View& view = cells_.view(run.view);
   const Window& window = cells_.window(view.window);
   const Charge charge(state_.history_bytes, run.panes);
   tally_.Start(view);
-  Window::Span pane;
+
+  const std::vector<Slice>& slices = state_.groups[group].history->slices;
   const auto end_of = [](const Slice& slice) { return slice.span.end; };
-  const auto first = std::ranges::upper_bound(history.slices, run.folded, {}, end_of);
-  for (const Slice& slice : std::span(first, history.slices.end())) {
-    const int64_t start = slice.span.start;
-    if (start <= view.newest || start < run.next) continue;
-    if (!pane.Holds(start)) {
-      run.panes.Push(pane.start, tally_);
-      pane = window.PaneOf(start);
-      run.panes.Reopen(pane.start, tally_);
-    }
-    tally_.Add(slice.bucket);
-    ++folds_;
+  auto slice = std::ranges::upper_bound(slices, run.folded, {}, end_of);
+  const HeldRows& held = state_.watches[group].rows;
+  const Word* row = held.From(std::max(run.folded, run.next));
+  const auto next_slice = [&] {
+    while (slice != slices.end() &&
+           (slice->span.start <= view.newest || slice->span.start < run.next))
+      ++slice;
+    return slice == slices.end() ? kEndOfTime : slice->span.start;
+  };
+  const auto next_row = [&] { return row == held.end() ? kEndOfTime : *row; };
+
+  for (int64_t time = 0; (time = std::min(next_slice(), next_row())) < now_;) {
+    const Window::Span pane = window.PaneOf(time);
+    const int64_t end = std::min(pane.end, now_);
+    run.panes.Reopen(pane.start, tally_);
+    for (; next_slice() < end; ++slice, ++folds_) tally_.Add(slice->bucket);
+    for (; next_row() < end; row += held.stride())
+      TallyRow({row, held.stride()}, cells_.cell(view.cell));
+    run.panes.Push(pane.start, tally_);
   }
-  run.panes.Push(pane.start, tally_);
   run.folded = now_;
+}
+
+inline void Closer::TallyRow(std::span<const Word> row, const Cell& cell) {
+  const StateId state = tally_.StateFor(cell.ladder ? row[1] : 0);
+  if (state == kNoState) return;
+  if (unpacker_.full()) AddUnpacked();
+  const uint32_t place = unpacker_.Add(row.subspan(cell.ladder ? 2 : 1), cell.columns);
+  state_.pool.QueueRow(place, state, tally_.view().aggregates);
+}
+
+void Closer::AddUnpacked() {
+  state_.pool.AddRows(unpacker_.batch());
+  unpacker_.Clear();
 }
 
 // Lets go of all closed slices, so that a long window beside a short one holds few.
@@ -194,41 +219,12 @@ void Closer::FoldAll(GroupId group, const Cell& cell) {
   // An open window that holds any of them holds the one that starts last.
   const auto start_of = [](const Slice& slice) { return slice.span.start; };
   const int64_t start = start_of(*std::ranges::max_element(history.slices, {}, start_of));
-  for (const Screen& screen : cell.screens) {
-    for (const Screen::Watcher& watcher : screen.watchers()) Wake(group, watcher, start);
-  }
+  for (const Audience& audience : cell.audiences) Raise(group, audience, Screen::kAlarm, start);
   for (Run& run : history.runs) {
-    if (cells_.view(run.view).serial == run.serial) Fold(history, run);
+    if (cells_.view(run.view).serial == run.serial) Fold(group, run);
   }
   state_.DropSlices(group, history.slices.size());
   FlushIfFull();
-}
-
-void Closer::Tidy(GroupId group) {
-  History& history = *state_.groups[group].history;
-  const Cell* cell = state_.CellOf(group);
-  const auto needed = std::ranges::find_if(history.slices, [&](const Slice& slice) {
-    return cell != nullptr && now_ != kEndOfTime && slice.span.start > now_ - cell->reach;
-  });
-  state_.DropSlices(group, needed - history.slices.begin());
-  history.tidying = false;
-  if (history.slices.empty()) {
-    state_.EraseIfIdle(group);
-  } else {
-    ScheduleTidying(group, *cell);
-  }
-  FlushIfFull();
-}
-
-// When its first slice is past, rounded up so that many slices and many groups go together.
-void Closer::ScheduleTidying(GroupId group, const Cell& cell) {
-  History& history = *state_.groups[group].history;
-  const auto grain =
-      static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(cell.reach / 2) | 1));
-  const __int128 past = __int128{history.slices.front().span.start} + cell.reach;
-  const auto rounded = static_cast<int64_t>(std::min<__int128>(past | (grain - 1), kEndOfTime));
-  state_.tidyings.Add(std::max(rounded, now_), group);
-  history.tidying = true;
 }
 
 void Closer::FlushIfFull() {
@@ -236,6 +232,7 @@ void Closer::FlushIfFull() {
 }
 
 void Closer::Flush() {
+  AddUnpacked();
   state_.pool.Merge();
   output_.Flush();
   state_.pool.Recycle();

@@ -15,7 +15,11 @@ namespace weir::windows {
 class Closer {
  public:
   Closer(WindowState& state, Emit emit)
-      : state_(state), cells_(state.cells), tally_(state.pool), output_(cells_, state.pool, emit) {}
+      : state_(state),
+        cells_(state.cells),
+        tally_(state.pool),
+        unpacker_(cells_.input()),
+        output_(cells_, state.pool, emit) {}
 
   // Does all that waits for a time up to and including this one, in order of time.
   void AdvanceTo(int64_t frontier);
@@ -34,19 +38,22 @@ class Closer {
   void Estimate(std::span<const Closing> slices);
   void EmitWhole(const Closing& slice, const Cell& cell);
   void Keep(const Closing& slice, const Cell& cell);
-  // Sees to it that the view puts together each window that holds the slice.
-  void Wake(GroupId group, const Screen::Watcher& watcher, int64_t slice_start);
+  void Raise(GroupId group, const Audience& audience, double reading, int64_t time);
+  // Sees to it that the view puts together each window that holds `time` and has yet to end.
+  void Wake(GroupId group, const Audience::Watcher& watcher, int64_t time);
   void Fire(const WindowState::Firing& firing);
-  void Fold(const History& history, Run& run);
+  void Fold(GroupId group, Run& run);
+  void TallyRow(std::span<const Word> row, const Cell& cell);
+  void AddUnpacked();
   void FoldAll(GroupId group, const Cell& cell);
-  void Tidy(GroupId group);
-  void ScheduleTidying(GroupId group, const Cell& cell);
+
   void FlushIfFull();
   void Flush();
 
   WindowState& state_;
   const Cells& cells_;
   Tally tally_;
+  Unpacker unpacker_;
   WindowOutput output_;
   int64_t now_ = kBeginningOfTime;
   std::vector<Readings> readings_;  // By aggregate.

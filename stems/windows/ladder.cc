@@ -70,18 +70,18 @@ void Ladder::KeepOnly(Rungs rungs) {
   *numerics_ = std::move(kept);
 }
 
-std::optional<Rung> Ladder::FloorOf(const Batch& rows, uint32_t row) const {
+bool Ladder::FindFloor(const Batch& rows, uint32_t row, Rung& floor) const {
   const Vector& column = rows.columns[column_];
-  if (column.state(row) != RowState::kValue) return std::nullopt;
+  if (column.state(row) != RowState::kValue) return false;
   const Rung rank =
       Rank(column.type().id, above_, [&]<typename T>(T) { return column.Get<T>(row); });
   uint32_t satisfied = rungs_.CountUpTo(rank);
-  if (satisfied > 0 && rungs_[satisfied - 1] == rank) {
+  if ((numerics_ || !inclusive_) && satisfied > 0 && rungs_[satisfied - 1] == rank) {
     const int order = numerics_ ? Compare(column.Get<Numeric>(row), numerics_->at(rank)) : 0;
     if (order == 0 ? !inclusive_ : (order > 0) != above_) --satisfied;
   }
-  if (satisfied == 0) return std::nullopt;
-  return rungs_[satisfied - 1];
+  floor = rungs_[std::max(satisfied, 1U) - 1];
+  return satisfied > 0;
 }
 
 }  // namespace weir::windows

@@ -11,7 +11,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "core/columns/vector.h"
 #include "stems/windows/window_operator.h"
@@ -60,8 +59,8 @@ class Ladder {
   void Settle() { rungs_.Settle(); }
   void KeepOnly(Rungs rungs);
 
-  // Nothing if the row is in none of the ranges.
-  std::optional<Rung> FloorOf(const Batch& rows, uint32_t row) const;
+  // False if the row is in none of the ranges.
+  bool FindFloor(const Batch& rows, uint32_t row, Rung& floor) const;
   size_t size() const { return rungs_.size(); }
 
  private:

@@ -12,14 +12,8 @@ void Tally::Start(const View& view) {
 }
 
 void Tally::Add(const Bucket& bucket) {
-  const uint32_t count = view_->rungs.CountUpTo(bucket.floor);
-  if (count == 0) return;
-  StateId& state = by_rung_[count - 1];
-  if (state == kNoState) {
-    state = pool_.Allocate();
-    used_.push_back(count - 1);
-  }
-  pool_.QueueMerge(bucket.state, state, view_->aggregates);
+  const StateId state = StateFor(bucket.floor);
+  if (state != kNoState) pool_.QueueMerge(bucket.state, state, view_->aggregates);
 }
 
 void Tally::Adopt(const Bucket& bucket) {

@@ -27,6 +27,17 @@ class Tally {
 
   // It must be empty.
   void Start(const View& view);
+  // Where rows with this floor go. kNoState if they are in none of the view's ranges.
+  StateId StateFor(Rung floor) {
+    const uint32_t count = view_->rungs.CountUpTo(floor);
+    if (count == 0) return kNoState;
+    StateId& state = by_rung_[count - 1];
+    if (state == kNoState) {
+      state = pool_.Allocate();
+      used_.push_back(count - 1);
+    }
+    return state;
+  }
   void Add(const Bucket& bucket);
   // The same, but it takes the state over.
   void Adopt(const Bucket& bucket);

@@ -5,61 +5,158 @@
 #include "core/types/datetime.h"
 
 namespace weir::windows {
+namespace {
+
+// Few enough that what one pass fetches is still in the cache for the next.
+constexpr size_t kEntriesAtOnce = 512;
+
+template <size_t kLines = 1>
+void Prefetch(const void* address) {
+  for (size_t line = 0; line < kLines; ++line) {
+    __builtin_prefetch(static_cast<const char*>(address) + (line * kCacheLine));
+  }
+}
+
+}  // namespace
 
 void Slicer::Insert(const Changes& changes, WindowState& state) {
   ++calls_;
   const Cells& cells = state.cells;
-  const Vector& times = changes.rows.columns[cells.time_column()];
-  for (uint32_t row = 0; row < changes.rows.size; ++row) {
+  const Batch& rows = changes.rows;
+  for (const IntakeId intake : changes.owners) Prefetch(&cells.OfIntake(intake));
+  columns_.resize(std::max(columns_.size(), cells.input().size()));
+  for (const uint16_t column : cells.held_columns()) {
+    columns_[column].Read(rows.columns[column], rows.size);
+  }
+
+  for (uint32_t row = 0; row < rows.size;) {
+    row = ListEntries(changes, row, cells);
+    FindFloors(rows);
+    if (entries_.empty()) continue;
+    FindGroups(rows, state);
+    if (any_holds_) FetchWatches(state);
+    for (size_t i = 0; i < entries_.size(); ++i) {
+      const Entry& entry = entries_[i];
+      if (entry.cell->holds && Hold(rows, entry, groups_[i], state)) continue;
+      state.pool.QueueRow(entry.row, SliceFor(entry, groups_[i], state), entry.cell->aggregates);
+    }
+    state.pool.AddRows(rows);
+  }
+}
+
+uint32_t Slicer::ListEntries(const Changes& changes, uint32_t row, const Cells& cells) {
+  entries_.clear();
+  const Vector times = changes.rows.columns[cells.time_column()];
+  for (; row < changes.rows.size && entries_.size() < kEntriesAtOnce; ++row) {
     if (times.state(row) != RowState::kValue) continue;
     const Timestamp time{times.Get<int64_t>(row)};
     if (!IsFinite(time)) continue;
     for (const CellId id : cells.OfIntake(changes.owners[row])) {
-      const Cell& cell = cells.cell(id);
-      const std::optional<Rung> floor = cell.ladder ? cell.ladder->FloorOf(changes.rows, row) : 0;
-      if (!floor) continue;
-      entries_.push_back({*floor, time.micros, id});
-      rows_.push_back(row);
-      serials_.push_back(cell.serial);
+      Entry& entry = entries_.emplace_back();
+      entry.cell = &cells.cell(id);
+      entry.time = time.micros;
+      entry.row = row;
+      entry.id = id;
+      Prefetch<2>(entry.cell);
     }
-    if (entries_.size() >= kBatchRows) AddEntries(changes, state);
   }
-  if (!entries_.empty()) AddEntries(changes, state);
+  return row;
 }
 
-void Slicer::AddEntries(const Changes& changes, WindowState& state) {
-  const Cells& cells = state.cells;
+void Slicer::FindFloors(const Batch& rows) {
+  any_ladder_ = any_holds_ = false;
+  for (const Entry& entry : entries_) {
+    const Ladder* ladder = entry.cell->ladder.get();
+    Prefetch(ladder != nullptr ? static_cast<const void*>(ladder) : entry.cell);
+    any_ladder_ |= ladder != nullptr;
+    any_holds_ |= entry.cell->holds;
+  }
+  if (!any_ladder_) return;
+  size_t kept = 0;
+  for (const Entry& entry : entries_) {
+    const Ladder* ladder = entry.cell->ladder.get();
+    Rung floor = 0;
+    const bool taken = ladder == nullptr || ladder->FindFloor(rows, entry.row, floor);
+    entries_[kept] = entry;
+    entries_[kept].floor = floor;
+    kept += taken ? 1 : 0;
+  }
+  entries_.resize(kept);
+}
+
+void Slicer::FindGroups(const Batch& rows, WindowState& state) {
+  const size_t count = entries_.size();
+  rows_.resize(count);
+  serials_.resize(count);
+  groups_.resize(count);
+  for (size_t i = 0; i < count; ++i) {
+    rows_[i] = entries_[i].row;
+    serials_[i] = entries_[i].cell->serial;
+  }
   std::vector<Vector> keys;
-  for (size_t key = 0; key < cells.key_types().size(); ++key) {
-    keys.push_back(changes.rows.columns[key].Gather(rows_, arena_));
+  for (size_t key = 0; key < state.cells.key_types().size(); ++key) {
+    keys.push_back(rows.columns[key].Gather(rows_, arena_));
   }
-  groups_.resize(entries_.size());
   state.table.FindOrAdd(keys, serials_, {}, groups_);
-  state.groups.resize(state.table.limit());
-
-  for (size_t i = 0; i < entries_.size(); ++i) {
-    const Entry& entry = entries_[i];
-    const Cell& cell = cells.cell(entry.cell);
-    const Group& group = state.groups[groups_[i]];
-    const Slice& current = group.current;
-    const bool fits = current.span.Holds(entry.time) && current.bucket.floor == entry.floor &&
-                      group.cut == cell.cut;
-    state.pool.QueueRow(rows_[i], fits ? current.bucket.state : Open(entry, groups_[i], state),
-                        cell.aggregates);
-  }
-  state.pool.AddRows(changes.rows);
-  entries_.clear();
-  rows_.clear();
-  serials_.clear();
   arena_.Reset();
+  state.groups.resize(state.table.limit());
+  if (keys.empty()) return;
+  for (const GroupId group : groups_) Prefetch(&state.groups[group]);
 }
 
-// Makes the entry's slice the current one of its group.
-StateId Slicer::Open(const Entry& entry, GroupId id, WindowState& state) {
-  const Cell& cell = state.cells.cell(entry.cell);
+void Slicer::FetchWatches(WindowState& state) {
+  state.watches.resize(state.table.limit());
+  for (const GroupId group : groups_) Prefetch<2>(&state.watches[group]);
+  for (const GroupId group : groups_) Prefetch(state.watches[group].rows.end());
+}
+
+bool Slicer::Hold(const Batch& rows, const Entry& entry, GroupId group, WindowState& state) {
+  const Cell& cell = *entry.cell;
+  Watch& watch = state.watches[group];
+  if (watch.rows.paused(entry.time)) return false;
+  for (const uint16_t column : cell.columns) {
+    if (rows.columns[column].state(entry.row) != RowState::kValue) return false;
+  }
+  Word* word = nullptr;
+  {
+    const Charge charge(state.history_bytes, watch.rows);
+    word = watch.rows.Add(entry.time, cell.limits, state.frontier);
+  }
+  if (word == nullptr) return false;
+  word += 1;
+  if (cell.ladder) *word++ = entry.floor;
+  for (const uint16_t column : cell.columns) {
+    const WordColumn& source = columns_[column];
+    const Word* value = &source.words[size_t{entry.row} * source.width];
+    *word++ = value[0];
+    for (uint32_t i = 1; i < source.width; ++i) *word++ = value[i];
+  }
+  if (!watch.tidying) {
+    state.groups[group].cell = entry.id;
+    state.ScheduleTidying(group, entry.time, cell.limits.reach);
+  }
+
+  cell.ReadScreens(
+      entry.time, watch.levels,
+      [&](uint32_t, const Screen& screen) {
+        return screen.column() ? columns_[*screen.column()].estimates[entry.row] : 1.0;
+      },
+      [&](uint32_t screen, double reading) {
+        state.alarms.Add(entry.time + 1, {group, screen, reading});
+      });
+  return true;
+}
+
+// Makes it the current one of its group.
+StateId Slicer::SliceFor(const Entry& entry, GroupId id, WindowState& state) {
+  const Cell& cell = *entry.cell;
   Group& group = state.groups[id];
   Slice& current = group.current;
-  const Window::Span span = SliceAround(entry.time, cell, state.cells);
+  if (current.span.Holds(entry.time) && current.bucket.floor == entry.floor &&
+      group.cut == cell.cut) {
+    return current.bucket.state;
+  }
+  const Window::Span span = SpanAround(entry.time, cell, state.cells);
   StateId found = kNoState;
   if (group.open > 0) {
     if (current.bucket.state != kNoState) {
@@ -78,12 +175,12 @@ StateId Slicer::Open(const Entry& entry, GroupId id, WindowState& state) {
     ++group.open;
   }
   current = {span, {entry.floor, found}};
-  group.cell = entry.cell;
+  group.cell = entry.id;
   group.cut = cell.cut;
   return found;
 }
 
-Window::Span Slicer::SliceAround(int64_t time, const Cell& cell, const Cells& cells) {
+Window::Span Slicer::SpanAround(int64_t time, const Cell& cell, const Cells& cells) {
   if (cell.windows.back() >= panes_.size()) panes_.resize(cell.windows.back() + 1);
   Window::Span slice{kBeginningOfTime, kEndOfTime};
   for (const WindowId window : cell.windows) {

@@ -9,20 +9,18 @@ void StatePool::Follow(const Cells& cells) { AddColumns(cells, cells.calls().siz
 void StatePool::AddRows(const Batch& rows) {
   Grow();
   for (Column& column : columns_) {
-    if (column.to.empty()) continue;
-    column.states->Add(rows, column.from, column.to, {});
-    column.from.clear();
-    column.to.clear();
+    if (column.rows.to.empty()) continue;
+    column.states->Add(rows, column.rows.from, column.rows.to, {});
+    column.rows.Clear();
   }
 }
 
 void StatePool::Merge() {
   Grow();
   for (Column& column : columns_) {
-    if (column.to.empty()) continue;
-    column.states->Merge(*column.states, column.from, column.to);
-    column.from.clear();
-    column.to.clear();
+    if (column.merges.to.empty()) continue;
+    column.states->Merge(*column.states, column.merges.from, column.merges.to);
+    column.merges.Clear();
   }
 }
 
@@ -41,7 +39,8 @@ size_t StatePool::bytes() const {
   size_t ids = free_.capacity() + released_.capacity();
   size_t bytes = columns_.capacity() * sizeof(Column);
   for (const Column& column : columns_) {
-    ids += column.from.capacity() + column.to.capacity() + column.released.capacity();
+    ids += (2 * (column.rows.to.capacity() + column.merges.to.capacity())) +
+           column.released.capacity();
     bytes += column.states->bytes();
   }
   return bytes + (ids * sizeof(StateId));

@@ -31,18 +31,15 @@ class StatePool {
     return state;
   }
 
-  // Takes effect at the next AddRows. No merge may be waiting.
+  // Takes effect at the next AddRows, which must come before the next Merge.
   void QueueRow(uint32_t row, StateId to, std::span<const uint32_t> aggregates) {
-    QueueMerge(row, to, aggregates);
+    for (const uint32_t aggregate : aggregates) columns_[aggregate].rows.Add(row, to);
   }
   void AddRows(const Batch& rows);
 
   // They take effect in order, at the next Merge.
   void QueueMerge(StateId from, StateId to, std::span<const uint32_t> aggregates) {
-    for (const uint32_t aggregate : aggregates) {
-      columns_[aggregate].from.push_back(from);
-      columns_[aggregate].to.push_back(to);
-    }
+    for (const uint32_t aggregate : aggregates) columns_[aggregate].merges.Add(from, to);
   }
   void Merge();
 
@@ -69,10 +66,23 @@ class StatePool {
   StateId Load(ByteReader& in);
 
  private:
-  struct Column {
-    std::unique_ptr<Accumulators> states;
+  struct Queue {
+    void Add(uint32_t source, StateId target) {
+      from.push_back(source);
+      to.push_back(target);
+    }
+    void Clear() {
+      from.clear();
+      to.clear();
+    }
+
     std::vector<uint32_t> from;
     std::vector<StateId> to;
+  };
+  struct Column {
+    std::unique_ptr<Accumulators> states;
+    Queue rows;
+    Queue merges;
     std::vector<StateId> released;
   };
 

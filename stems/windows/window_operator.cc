@@ -28,12 +28,14 @@ class WindowStem final : public Stem {
     if (!state_) return;
     // The state of a view that has gone also goes when its time comes.
     if ((cells_.views_dropped() - state_->swept) * 8 > cells_.views()) Sweep();
-    if (!state_ || state_->due() > time.frontier()) return;
+    if (!state_) return;
+    state_->frontier = time.frontier();
+    if (state_->due() > time.frontier()) return;
     state_->pool.Follow(cells_);
     windows::Closer(*state_, emit).AdvanceTo(time.frontier());
     // Windows that fill and empty in turn should not pay for this each time, unless they are large.
     constexpr size_t kSpareStates = 16'384;
-    if (state_->pool.limit() > kSpareStates + (16 * state_->pool.used())) Compact();
+    if (state_->room() > kSpareStates + (16 * state_->used())) Compact();
   }
 
   int64_t due() const override { return state_ ? state_->due() : kEndOfTime; }
@@ -60,11 +62,11 @@ class WindowStem final : public Stem {
  private:
   void Sweep() {
     state_->pool.Follow(cells_);
-    const size_t used = state_->pool.used();
+    const size_t used = state_->used();
     state_->Sweep();
     if (state_->empty()) {
       state_.reset();
-    } else if (state_->pool.used() * 2 < used) {
+    } else if (state_->used() * 2 < used) {
       Compact();
     }
   }

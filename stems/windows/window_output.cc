@@ -33,7 +33,7 @@ std::vector<double> WindowOutput::Estimates() const {
   std::vector<double> estimates(results_.size(), Screen::kAlarm);
   std::vector<std::vector<uint32_t>> guarded(cells_.calls().size());
   for (uint32_t i = 0; i < results_.size(); ++i) {
-    if (const auto aggregate = ScreenOf(results_[i]).aggregate()) guarded[*aggregate].push_back(i);
+    if (const auto aggregate = results_[i].view->guarded) guarded[*aggregate].push_back(i);
   }
   std::vector<StateId> states;
   std::vector<double> values;
@@ -47,7 +47,7 @@ std::vector<double> WindowOutput::Estimates() const {
     pool_[aggregate].Estimate(states, values);
     for (size_t i = 0; i < results.size(); ++i) {
       if (std::isnan(values[i])) continue;
-      estimates[results[i]] = ScreenOf(results_[results[i]]).Oriented(values[i]);
+      estimates[results[i]] = results_[results[i]].view->above ? values[i] : -values[i];
     }
   }
   return estimates;

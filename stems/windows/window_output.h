@@ -38,9 +38,6 @@ class WindowOutput {
     Bucket bucket;
   };
 
-  const Screen& ScreenOf(const Result& result) const {
-    return cells_.cell(result.view->cell).screens[result.view->screen];
-  }
   // Of each result's guarded aggregate, oriented; infinity where it rules nothing out.
   std::vector<double> Estimates() const;
   void Deliver(uint32_t result, double estimate);

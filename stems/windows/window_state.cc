@@ -1,5 +1,6 @@
 #include "stems/windows/window_state.h"
 
+#include <bit>
 #include <utility>
 
 namespace weir::windows {
@@ -23,11 +24,24 @@ void LoadTimers(Timers<T>& timers, ByteReader& in, LoadOne load) {
   }
 }
 
+void SaveWatch(const Watch& watch, ByteWriter& out) {
+  watch.rows.Save(out);
+  out.Write(watch.levels.clock);
+  out.Write<uint64_t>(watch.levels.totals.size());
+  for (const double level : watch.levels.totals) out.Write(level);
+}
+
+Watch LoadWatch(ByteReader& in) {
+  Watch watch{.tidying = true};
+  watch.rows.Load(in);
+  watch.levels.clock = in.Read<int64_t>();
+  for (auto left = in.Read<uint64_t>(); left > 0; --left) {
+    watch.levels.totals.push_back(in.Read<double>());
+  }
+  return watch;
+}
+
 void SaveHistory(const History& history, const StatePool& pool, ByteWriter& out) {
-  out.Write(history.last_end);
-  out.Write(history.tidying);
-  out.Write<uint64_t>(history.levels.size());
-  for (const double level : history.levels) out.Write(level);
   out.Write<uint64_t>(history.slices.size());
   for (const Slice& slice : history.slices) {
     out.Write(slice.span);
@@ -45,11 +59,6 @@ void SaveHistory(const History& history, const StatePool& pool, ByteWriter& out)
 
 std::unique_ptr<History> LoadHistory(StatePool& pool, ByteReader& in, size_t& bytes) {
   auto history = std::make_unique<History>();
-  history->last_end = in.Read<int64_t>();
-  history->tidying = in.Read<bool>();
-  for (auto left = in.Read<uint64_t>(); left > 0; --left) {
-    history->levels.push_back(in.Read<double>());
-  }
   for (auto left = in.Read<uint64_t>(); left > 0; --left) {
     history->slices.push_back({in.Read<Window::Span>(), {in.Read<Rung>(), pool.Load(in)}});
   }
@@ -101,18 +110,64 @@ void WindowState::DropRun(GroupId group, Serial serial) {
   history.runs.erase(run);
 }
 
+History& WindowState::HistoryOf(GroupId group) {
+  std::unique_ptr<History>& history = groups[group].history;
+  if (!history) {
+    history = std::make_unique<History>();
+    history_bytes += history->bytes();
+  }
+  return *history;
+}
+
+// The time is rounded up, so that many slices and many groups go together.
+void WindowState::ScheduleTidying(GroupId group, int64_t time, int64_t reach) {
+  const auto grain = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(reach / 2) | 1));
+  const __int128 past = (__int128{time} + reach) | (grain - 1);
+  tidyings.Add(static_cast<int64_t>(std::min<__int128>(past, kEndOfTime)), group);
+  watches[group].tidying = true;
+}
+
+void WindowState::Tidy(GroupId group, int64_t now) {
+  const Cell* cell = CellOf(group);
+  // Even in a cell that has gone, a row outlasts its alarm.
+  const int64_t reach = cell != nullptr ? cell->limits.reach : 1;
+  Watch& watch = watches[group];
+  {
+    const Charge charge(history_bytes, watch.rows);
+    watch.rows.Expire(reach, now);
+    watch.rows.Shrink();
+  }
+  if (const History* history = groups[group].history.get()) {
+    const auto needed = std::ranges::find_if(history->slices, [&](const Slice& slice) {
+      return now != kEndOfTime && slice.span.start > now - reach;
+    });
+    DropSlices(group, needed - history->slices.begin());
+    if (!history->slices.empty()) {
+      ScheduleTidying(group, history->slices.front().span.start, reach);
+      return;
+    }
+  }
+  if (!watch.rows.empty()) {
+    ScheduleTidying(group, watch.rows.newest(), reach);
+    return;
+  }
+  watch = {};
+  EraseIfIdle(group);
+}
+
 void WindowState::EraseIfIdle(GroupId group) {
   std::unique_ptr<History>& history = groups[group].history;
   if (history) {
-    if (history->tidying || !history->runs.empty()) return;
+    if (!history->slices.empty() || !history->runs.empty()) return;
     history_bytes -= history->bytes();
     history.reset();
   }
-  if (groups[group].open == 0) table.Erase(group);
+  if (groups[group].open == 0 && !Tidying(group)) table.Erase(group);
 }
 
 void WindowState::Sweep() {
   swept = cells.views_dropped();
+  alarms.EraseIf([&](int64_t, const Alarm& alarm) { return CellOf(alarm.group) == nullptr; });
   closings.EraseIf([&](int64_t end, const Closing& slice) {
     if (CellOf(slice.group) != nullptr) return false;
     Seal(end, slice);
@@ -129,10 +184,7 @@ void WindowState::Sweep() {
   });
   tidyings.EraseIf([&](int64_t, GroupId group) {
     if (CellOf(group) != nullptr) return false;
-    History& history = *groups[group].history;
-    DropSlices(group, history.slices.size());
-    history.tidying = false;
-    EraseIfIdle(group);
+    Tidy(group, kEndOfTime);
     return true;
   });
   pool.Recycle();
@@ -141,7 +193,8 @@ void WindowState::Sweep() {
 size_t WindowState::bytes() const {
   return sizeof(WindowState) + table.bytes() + (groups.capacity() * sizeof(Group)) + pool.bytes() +
          (parked.capacity() * (sizeof(decltype(parked)::value_type) + 1)) + closings.bytes() +
-         firings.bytes() + tidyings.bytes() + history_bytes;
+         alarms.bytes() + (watches.capacity() * sizeof(Watch)) + firings.bytes() +
+         tidyings.bytes() + history_bytes;
 }
 
 void WindowState::Measure(std::span<size_t> bytes_by_intake) const {
@@ -153,6 +206,7 @@ void WindowState::Measure(std::span<size_t> bytes_by_intake) const {
   });
   table.ForEach([&](GroupId group) {
     size_t bytes = sizeof(Group) + table.BytesOf(group);
+    if (Tidying(group)) bytes += sizeof(Watch) + watches[group].rows.bytes();
     if (const History* history = groups[group].history.get()) {
       bytes += history->bytes();
       for (const Slice& slice : history->slices) bytes += pool.BytesOf(slice.bucket.state);
@@ -165,6 +219,7 @@ void WindowState::Measure(std::span<size_t> bytes_by_intake) const {
 
 void WindowState::Save(ByteWriter& out) const {
   out.Write(swept);
+  out.Write(frontier);
   pool.SaveShape(out);
   out.Write<uint64_t>(table.size());
   std::vector<GroupId> numbers(table.limit());
@@ -175,6 +230,8 @@ void WindowState::Save(ByteWriter& out) const {
     out.Write(table.intake(id));
     out.WriteBytes(table.key(id));
     out.Write(group.cell);
+    out.Write(Tidying(id));
+    if (Tidying(id)) SaveWatch(watches[id], out);
     out.Write(group.history != nullptr);
     if (group.history) SaveHistory(*group.history, pool, out);
   });
@@ -184,6 +241,11 @@ void WindowState::Save(ByteWriter& out) const {
     pool.Save(slice.state, out);
     out.Write(numbers[slice.group]);
   });
+  SaveTimers(alarms, out, [&](const Alarm& alarm) {
+    out.Write(numbers[alarm.group]);
+    out.Write(alarm.screen);
+    out.Write(alarm.reading);
+  });
   SaveTimers(firings, out,
              [&](const Firing& firing) { out.Write(Firing{numbers[firing.group], firing.run}); });
   SaveTimers(tidyings, out, [&](GroupId group) { out.Write(numbers[group]); });
@@ -191,13 +253,20 @@ void WindowState::Save(ByteWriter& out) const {
 
 void WindowState::Load(ByteReader& in) {
   swept = in.Read<uint64_t>();
+  frontier = in.Read<int64_t>();
   pool.LoadShape(cells, in);
   for (auto left = in.Read<uint64_t>(); left > 0; --left) {
     const auto serial = in.Read<Serial>();
     table.FindOrAdd(serial, in.ReadBytes());
     groups.push_back({.cell = in.Read<CellId>()});
+    if (in.Read<bool>()) {
+      watches.resize(groups.size());
+      watches.back() = LoadWatch(in);
+      history_bytes += watches.back().rows.bytes();
+    }
     if (in.Read<bool>()) groups.back().history = LoadHistory(pool, in, history_bytes);
   }
+  if (history_bytes > 0) watches.resize(groups.size());
   LoadTimers(closings, in, [&](int64_t end) {
     const Closing slice{in.Read<int64_t>(), in.Read<Rung>(), pool.Load(in), in.Read<GroupId>()};
     Group& group = groups[slice.group];
@@ -207,6 +276,9 @@ void WindowState::Load(ByteReader& in) {
       parked.emplace(SliceKey(slice.group, slice.start, end, slice.floor), slice.state);
     }
     return slice;
+  });
+  LoadTimers(alarms, in, [&](int64_t) {
+    return Alarm{in.Read<GroupId>(), in.Read<uint32_t>(), in.Read<double>()};
   });
   LoadTimers(firings, in, [&](int64_t) { return in.Read<Firing>(); });
   LoadTimers(tidyings, in, [&](int64_t) { return in.Read<GroupId>(); });

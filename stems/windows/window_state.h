@@ -2,7 +2,6 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/inlined_vector.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -46,11 +45,15 @@ struct History {
     return sizeof(History) + (slices.capacity() * sizeof(Slice)) + (runs.capacity() * sizeof(Run));
   }
 
-  std::vector<Slice> slices;              // By end.
-  std::vector<Run> runs;                  // By serial.
-  absl::InlinedVector<double, 4> levels;  // By screen.
-  int64_t last_end = 0;                   // Of the slice that closed last.
-  bool tidying = false;                   // Whether it is in `tidyings`.
+  std::vector<Slice> slices;  // By end.
+  std::vector<Run> runs;      // By serial.
+};
+
+// What a group needs for each row that it holds, and each slice that it keeps.
+struct Watch {
+  HeldRows rows;
+  Levels levels;
+  bool tidying = false;  // Whether it is in `tidyings`, as it is while it has either.
 };
 
 struct Group {
@@ -70,6 +73,12 @@ struct WindowState {
     StateId state = kNoState;
     GroupId group = 0;
   };
+  // A held row that some views of a screen may want. It waits for the microsecond after its time.
+  struct Alarm {
+    GroupId group = 0;
+    uint32_t screen = 0;
+    double reading = 0;
+  };
   struct Firing {
     GroupId group = 0;
     Serial run = 0;
@@ -83,17 +92,28 @@ struct WindowState {
     const Cell& cell = cells.cell(groups[group].cell);
     return cell.serial == table.intake(group) ? &cell : nullptr;
   }
+  bool Tidying(GroupId group) const { return group < watches.size() && watches[group].tidying; }
   // The slice takes no more rows.
   void Seal(int64_t end, const Closing& slice);
   // Drops the first `count` of a group's closed slices.
   void DropSlices(GroupId group, size_t count);
   // The caller takes it out of `firings`.
   void DropRun(GroupId group, Serial serial);
+  History& HistoryOf(GroupId group);
+  // For when a row or slice at `time` is past.
+  void ScheduleTidying(GroupId group, int64_t time, int64_t reach);
+  // Drops the held rows and closed slices that no window ending after `now` holds.
+  void Tidy(GroupId group, int64_t now);
   void EraseIfIdle(GroupId group);
   // Frees all that belongs to cells and views that have gone.
   void Sweep();
 
-  int64_t due() const { return std::min({closings.next(), firings.next(), tidyings.next()}); }
+  int64_t due() const {
+    return std::min({closings.next(), alarms.next(), firings.next(), tidyings.next()});
+  }
+  // Groups and states: those in use, and those that it has memory for.
+  size_t used() const { return table.size() + pool.used(); }
+  size_t room() const { return table.limit() + pool.limit(); }
   bool empty() const { return table.size() == 0; }
 
   size_t bytes() const;
@@ -105,12 +125,15 @@ struct WindowState {
   const Cells& cells;
   GroupTable table;  // Its intakes are the serials of cells.
   std::vector<Group> groups;
+  std::vector<Watch> watches;  // By group, as far as they are needed.
   StatePool pool;
   // Open slices that are not the current ones of their groups.
   absl::flat_hash_map<SliceKey, StateId> parked;
   Timers<Closing> closings;
+  Timers<Alarm> alarms;
   Timers<Firing> firings;
-  Timers<GroupId> tidyings;  // To drop closed slices.
+  Timers<GroupId> tidyings;
+  int64_t frontier = kBeginningOfTime;  // Of the last step.
   size_t history_bytes = 0;
   uint64_t swept = 0;  // Cells::views_dropped at the last sweep.
 };

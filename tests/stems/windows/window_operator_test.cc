@@ -275,7 +275,8 @@ class Dice {
   int32_t Below(size_t limit) { return static_cast<int32_t>(random_() % limit); }
   bool OneIn(size_t n) { return Below(n) == 0; }
 
-  WindowMember Member() {
+  // If `picky`, it nearly always has a guard, and one that few windows pass.
+  WindowMember Member(bool picky) {
     static const std::vector<std::pair<int64_t, int64_t>> kShapes = {
         {1, 1}, {10, 10}, {7, 7}, {60, 60}, {2, 10}, {4, 10}, {10, 3}, {1, 90}, {12, 60}};
     const auto [slide, size] = kShapes[Below(kShapes.size())];
@@ -288,7 +289,9 @@ class Dice {
       const uint32_t column = OneIn(3) ? kValue + Below(3) : kValue;
       member.range = {column, !OneIn(5), !OneIn(5), ValueAs(column, Below(20) - 5)};
     }
-    if (!OneIn(4)) {
+    if (picky && !OneIn(30)) {
+      member.guard = {measure, true, 8.0 + Below(measure == kSum ? 50 : 8)};
+    } else if (!OneIn(4)) {
       const int32_t threshold = Below(measure == kSum ? 100 : 20) - 5;
       member.guard = {measure, !OneIn(4), static_cast<double>(threshold)};
     }
@@ -310,20 +313,22 @@ class Dice {
 };
 
 TEST(WindowOperatorTest, AgreesWithAModel) {
-  for (uint64_t seed = 0; seed < 120; ++seed) {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     Trial trial;
     const bool waits_for_the_end = seed % 5 == 0;
+    const bool picky = seed % 3 != 0;
     const size_t members = 1 + dice.Below(20);
     int64_t now = -100;
     for (int step = 0; step < 50; ++step) {
-      while (trial.members().size() < members) trial.Add(dice.Member());
-      const std::vector<Row> rows = dice.Rows(dice.Below(10), now, seed % 2 == 0 ? 5 : 40);
+      while (trial.members().size() < members) trial.Add(dice.Member(picky));
+      const std::vector<Row> rows =
+          dice.Rows(dice.Below(seed % 7 == 0 ? 80 : 10), now, seed % 2 == 0 ? 5 : 40);
       now += dice.OneIn(30) ? 1'000'000'000'000 : dice.Below(8);
       ASSERT_NO_FATAL_FAILURE(
           trial.Step(rows, {.watermark = waits_for_the_end ? kBeginningOfTime : now}));
-      if (dice.OneIn(6)) trial.Add(dice.Member());
+      if (dice.OneIn(6)) trial.Add(dice.Member(picky));
       while (!trial.members().empty() && dice.OneIn(5)) {
         trial.Drop(trial.members()[dice.Below(trial.members().size())]);
       }

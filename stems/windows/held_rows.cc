@@ -1,0 +1,142 @@
+#include "stems/windows/held_rows.h"
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+#include <type_traits>
+#include <utility>
+
+#include "core/types/numeric.h"
+#include "stems/operator.h"
+
+namespace weir::windows {
+namespace {
+
+constexpr uint32_t kFirstRoom = 4;
+// Rows that may be moved to make way for an older one.
+constexpr uint32_t kMaxDisorder = 32;
+
+int64_t Clamp(__int128 time) {
+  return static_cast<int64_t>(std::clamp<__int128>(time, kBeginningOfTime, kEndOfTime));
+}
+
+}  // namespace
+
+void HeldRows::Expire(int64_t reach, int64_t frontier) {
+  if (empty()) return;
+  const Word* first =
+      From(frontier == kEndOfTime ? frontier : Clamp(__int128{frontier} - reach + 1));
+  const auto words = static_cast<size_t>(end() - first);
+  if (first != words_.get()) std::memmove(words_.get(), first, words * sizeof(Word));
+  size_ = words / stride_;
+}
+
+void HeldRows::Shrink() {
+  if (size_ * 8 < room_) Reallocate(size_ * 2);
+}
+
+const Word* HeldRows::From(int64_t time) const {
+  const auto rows = std::views::iota(size_t{0}, size_t{size_});
+  const auto first =
+      std::ranges::partition_point(rows, [&](size_t row) { return words_[row * stride_] < time; });
+  return words_.get() + ((first - rows.begin()) * stride_);
+}
+
+void HeldRows::Save(ByteWriter& out) const {
+  for (const int64_t time : {newest_, paused_until_}) out.Write(time);
+  for (const uint32_t count : {stride_, room_, size_}) out.Write(count);
+  for (const Word word : std::span(words_.get(), end())) out.Write(word);
+}
+
+void HeldRows::Load(ByteReader& in) {
+  newest_ = in.Read<int64_t>();
+  paused_until_ = in.Read<int64_t>();
+  stride_ = in.Read<uint32_t>();
+  Reallocate(in.Read<uint32_t>());
+  size_ = in.Read<uint32_t>();
+  for (Word& word : std::span(words_.get(), end())) word = in.Read<Word>();
+}
+
+bool HeldRows::MakeRoom(int64_t time, const Limits& limits, int64_t frontier) {
+  Expire(limits.reach, frontier);
+  if (empty() && stride_ != limits.stride) {
+    stride_ = limits.stride;
+    room_ = 0;
+  }
+  if (stride_ == limits.stride) {
+    if (size_t{size_} * 3 < size_t{room_} * 2) return true;
+    if (room_ < limits.rows) {
+      Reallocate(std::max(room_ * 2, kFirstRoom));
+      return true;
+    }
+  }
+  paused_until_ = Clamp(__int128{time} + (limits.reach / 2));
+  return false;
+}
+
+Word* HeldRows::OpenGap(int64_t time) {
+  Word* gap = end();
+  for (uint32_t moved = 0; moved < size_ && *(gap - stride_) > time; ++moved) {
+    if (moved == kMaxDisorder) return nullptr;
+    gap -= stride_;
+  }
+  std::copy_backward(gap, end(), end() + stride_);
+  return gap;
+}
+
+void HeldRows::Reallocate(uint32_t room) {
+  auto words = room == 0 ? nullptr : std::make_unique_for_overwrite<Word[]>(size_t{room} * stride_);
+  std::copy(words_.get(), end(), words.get());
+  words_ = std::move(words);
+  room_ = room;
+}
+
+void WordColumn::Read(const Vector& column, uint32_t rows) {
+  width = WordsOf(column.type().id);
+  words.assign(size_t{rows} * width, 0);
+  estimates.assign(rows, std::numeric_limits<double>::quiet_NaN());
+  VisitType(column.type().id, [&, column]<typename T>(T) {
+    constexpr TypeId kType = kTypeIdOf<T>;
+    for (uint32_t row = 0; row < rows; ++row) {
+      if (column.state(row) != RowState::kValue) continue;
+      const T& value = column.Get<T>(row);
+      std::memcpy(&words[size_t{row} * WordsOf(kType)], static_cast<const void*>(&value),
+                  WidthOf(kType));
+      if constexpr (std::is_arithmetic_v<T>) estimates[row] = static_cast<double>(value);
+      if constexpr (std::is_same_v<T, Numeric>) estimates[row] = ToDouble(value);
+    }
+  });
+}
+
+uint32_t Unpacker::Add(std::span<const Word> values, std::span<const uint16_t> columns) {
+  if (targets_.empty()) Allocate();
+  const uint32_t row = batch_.size++;
+  const Word* word = values.data();
+  for (const uint16_t column : columns) {
+    const Target& target = targets_[column];
+    const bool held = word != values.data() + values.size();
+    target.states[row] = held ? RowState::kValue : RowState::kNull;
+    if (!held) continue;
+    char* const place = target.values + (size_t{row} * target.bytes);
+    if (target.bytes == sizeof(Word)) {
+      std::memcpy(place, word++, sizeof(Word));
+    } else {
+      std::memcpy(place, word, target.bytes);
+      word += (target.bytes + sizeof(Word) - 1) / sizeof(Word);
+    }
+  }
+  return row;
+}
+
+void Unpacker::Allocate() {
+  for (const Type type : types_) {
+    const auto bytes = static_cast<uint32_t>(WidthOf(type.id));
+    void* const values = arena_.AllocateAligned(size_t{kBatchRows} * bytes);
+    auto* const states = arena_.Allocate<RowState>(kBatchRows);
+    std::fill_n(states, kBatchRows, RowState::kNull);
+    targets_.push_back({static_cast<char*>(values), states, bytes});
+    batch_.columns.emplace_back(type, kBatchRows, values, states);
+  }
+}
+
+}  // namespace weir::windows
