@@ -55,11 +55,15 @@ bool SameExpr(const Expr& a, const Expr& b) {
 
 std::optional<uint32_t> FindSame(std::span<const ExprPtr> list, const Expr& expr, Builder& builder,
                                  TokenIndex token) {
-  builder.SpendOnSearch(list.size(), token);
-  for (uint32_t i = 0; i < list.size(); ++i) {
-    if (SameExpr(*list[i], expr)) return i;
+  size_t compared = list.size();
+  std::optional<uint32_t> found;
+  for (uint32_t i = 0; i < list.size() && !found; ++i) {
+    if (list[i]->nodes != expr.nodes) continue;
+    if (SameExpr(*list[i], expr)) found = i;
+    compared += expr.nodes;
   }
-  return std::nullopt;
+  builder.SpendOnSearch(compared, token);
+  return found;
 }
 
 bool ReadsColumn(const Expr& expr, absl::FunctionRef<bool(uint32_t)> test) {

@@ -93,6 +93,20 @@ bool NeedsQuotes(std::string_view prefix, const Tokens& tokens, TokenIndex suspe
          source.TokenAtCharacter(parsed.error()->cursorpos) > std::max(failed, suspect + 1);
 }
 
+// For clauses that people bring from other dialects. Empty if the parser stopped at none.
+std::string_view AdviseOnDialect(const Tokens& tokens, TokenIndex failed) {
+  if (tokens.Is(failed, "qualify") || tokens.Is(failed - 1, "qualify")) {
+    return "in place of QUALIFY, compute the rank in a subquery and test it in the outer WHERE";
+  }
+  if (tokens.Is(failed - 1, "all") && tokens.Is(failed - 2, "by")) {
+    return "list the keys, by name or by position";
+  }
+  if (tokens.Is(failed, "table") && (tokens.Is(failed + 1, "(") || tokens.Is(failed - 1, "("))) {
+    return "a window takes plain names, as in FROM tumble(stream, ts, interval '1 minute')";
+  }
+  return {};
+}
+
 Error Diagnose(std::string_view prefix, const Tokens& tokens, TokenIndex failed,
                std::string_view message) {
   if (!message.starts_with("syntax error")) {
@@ -100,6 +114,9 @@ Error Diagnose(std::string_view prefix, const Tokens& tokens, TokenIndex failed,
         .At(tokens.place(failed));
   }
   Error error = tokens.SyntaxError(failed);
+  if (const std::string_view advice = AdviseOnDialect(tokens, failed); !advice.empty()) {
+    return error.Hint(std::string(advice));
+  }
   for (const TokenIndex suspect : {failed - 1, failed}) {
     if (NeedsQuotes(prefix, tokens, suspect, failed)) {
       return error.Hint(fmt::format("{} is a reserved word; as a name, write \"{}\"",

@@ -107,6 +107,19 @@ TEST_F(Refusals, AReservedWordGetsAHintToQuoteIt) {
   }
 }
 
+TEST_F(Refusals, OtherDialectsGetAHint) {
+  for (const auto& [sql, hint] : {
+           std::pair("SELECT k, count(*) FROM e GROUP BY ALL", "list the keys"),
+           std::pair("TABLE e QUALIFY rank() OVER () = 1", "subquery"),
+           std::pair("SELECT * FROM e QUALIFY rank() OVER () = 1", "subquery"),
+           std::pair("SELECT * FROM TABLE(tumble(TABLE e, DESCRIPTOR(ts), '1 s'))", "FROM tumble"),
+           std::pair("SELECT count(*) FROM e GROUP BY tumble(ts, '1 s')", "FROM tumble"),
+           std::pair("SELECT last(v) FROM e", "arg_max"),
+       }) {
+    EXPECT_THAT(ErrorOf(sql).hint(), HasSubstr(hint)) << sql;
+  }
+}
+
 TEST_F(Refusals, MalformedText) {
   EXPECT_EQ(Refusal("SELECT 'éééé' /* é */ x y FROM u"), "42601 y");
   EXPECT_EQ(Refusal("SELECT 'open"), "42601 'open");
