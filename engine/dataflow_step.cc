@@ -189,7 +189,7 @@ void Dataflow::DataflowStep::Finish(size_t seat, CommitEarly commit_early) {
     flow_.stale_.insert(task.stale.begin(), task.stale.end());
   }
   if (results.results.empty()) return;
-  Net(results, needs_netting);
+  Net(results, needs_netting, flow_.held() != nullptr);
   PutInOrder(results);
   Encode(results, flow_.seats_[seat], commit_early);
 }

@@ -151,6 +151,7 @@ void Pass::Forward(const Flow& flow, const Projection& projection) {
     Changes changes = {.rows = Select(projection.results.parts[results[group.front()].part].rows,
                                       part_rows, level.arena),
                        .diffs = Select(flow.changes.diffs, input_rows, level.arena)};
+    changes.rows.columns.resize(query_of(group.front())->result->definition.schema.size());
     Own(changes.rows, level.arena);  // The eddy reads past the end of text, as an arena allows.
     Route(*query_of(group.front())->result,
           {changes, Select(flow.origins, input_rows, level.arena),

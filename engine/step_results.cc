@@ -67,12 +67,14 @@ void HeldResults::Clear() {
   if (!batch_.parts.empty()) *this = {};
 }
 
-void Net(ResultBatch& step, const std::vector<bool>& needs_netting) {
+void Net(ResultBatch& step, const std::vector<bool>& needs_netting, bool shows_order) {
   std::string packed;
   const auto pack = [&](const Result& result) {
     packed.clear();
     ByteWriter(packed).Write(reinterpret_cast<uintptr_t>(QueryOf(result)));
-    PackRow(step.parts[result.part].rows.columns, result.row, packed);
+    const ResultBatch::Part& part = step.parts[result.part];
+    const std::span<const Vector> columns = part.rows.columns;
+    PackRow(shows_order ? columns : columns.first(part.column_names.size()), result.row, packed);
     return std::string_view(packed);
   };
 

@@ -26,8 +26,9 @@ class HeldResults {
   std::vector<bool> needs_netting_;
 };
 
-// Removes each pair of an addition and a retraction of the same row of the same query.
-void Net(ResultBatch& step, const std::vector<bool>& needs_netting);
+// Removes each pair of an addition and a retraction of the same row of the same query. The columns
+// that are there only for the order tell rows apart if `shows_order`.
+void Net(ResultBatch& step, const std::vector<bool>& needs_netting, bool shows_order);
 // Retractions come first, and each query's rows in its order, if it has one. Ties stay as they are.
 void PutInOrder(ResultBatch& step);
 

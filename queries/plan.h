@@ -72,7 +72,8 @@ struct Operation {
   PlanExtent extent;
 };
 
-// The UNION ALL of its branches, whose outputs agree in number and type.
+// The UNION ALL of its branches, whose outputs agree in number and type. A changing result may
+// have outputs after the named ones, which are there only for `order`.
 struct SelectPlan {
   std::vector<std::string> column_names;
   std::vector<Branch> branches;

@@ -16,7 +16,9 @@ std::string_view Mismatch(const Stream& result, std::span<const Part> parts) {
   const Shape& shape = parts.front().stream->plan.ShapeOf(parts.front().slot);
   const StreamDefinition& promised = result.definition;
   if (!std::ranges::equal(promised.schema, shape.column_names, {}, &Column::name) ||
-      !std::ranges::equal(promised.schema, shape.outputs.exprs(), {}, &Column::type, &Expr::type)) {
+      !std::ranges::equal(promised.schema,
+                          std::span(shape.outputs.exprs()).first(promised.schema.size()), {},
+                          &Column::type, &Expr::type)) {
     return "has other columns";
   }
   if (shape.traits.changes && !promised.traits.changes) return "takes rows back";

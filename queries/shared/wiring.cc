@@ -32,7 +32,7 @@ bool IsNetted(const SelectPlan& select) {
   if (select.branches.size() > 1 || !branch.operation || !select.traits.changes) return false;
   if (std::holds_alternative<Expiry>(branch.operation->spec)) return false;
   std::vector<bool> shown(branch.operation->output.size());
-  for (const ExprPtr& output : branch.outputs) {
+  for (const ExprPtr& output : std::span(branch.outputs).first(select.column_names.size())) {
     if (output->kind == Expr::Kind::kColumn) shown[output->index] = true;
   }
   return std::ranges::count(shown, false) == 0;

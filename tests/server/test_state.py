@@ -51,6 +51,16 @@ def test_csv_has_the_final_rows_in_order(order, rows):
     assert (done.returncode, done.stdout.split()) == (0, ["word,total", *rows.split()])
 
 
+def test_a_value_that_only_orders_the_rows_is_no_part_of_them():
+    sql = WORDS + "CREATE QUERY q AS SELECT word FROM s GROUP BY 1 ORDER BY sum(n) DESC LIMIT 2;"
+    with start(sql, stdout=subprocess.PIPE) as weir:
+        weir.stdin.write(b'{"word":"a","n":1}\n')
+        assert next_change(weir) == (1, "a")
+        assert weir.communicate(b'{"word":"a","n":2}\n', timeout=60)[0] == b""
+    done = run(sql + "CREATE QUERY r AS SELECT * FROM q", "--output=csv", rows=ROWS)
+    assert done.stdout.split() == ["query,word", "q,b", "q,", "r,b", "r,"]
+
+
 def test_csv_from_a_source_that_never_ends_has_a_diff(tmp_path):
     path = tmp_path / "s.jsonl"
     path.write_text(lines({"word": "a", "n": 1}))
@@ -115,10 +125,10 @@ def test_a_late_row_is_counted_and_summarised(tmp_path):
     assert json.loads(stats.read_text()).items() >= {"events": 3, "late": 1}.items()
 
 
-def test_no_row_is_late_for_a_query_that_does_not_wait():
+def test_a_late_row_reaches_a_query_that_does_not_wait():
     rows = at("10:00:10", "10:02:00", "10:00:20")
     done = run(TIMED + "SELECT sum(n) FROM s", "--output=csv", rows=rows)
-    assert (done.returncode, done.stdout) == (0, "sum\n3\n")
+    assert (done.returncode, done.stdout) == (3, "sum\n3\n")
 
 
 @pytest.mark.parametrize("output", ["csv", "jsonl"])

@@ -50,14 +50,17 @@ SelectPlan SelectBinder::Bind(const syntax::Select& select) {
     relation.branches =
         Sort(Rows(std::move(relation.branches), builder_, select.token), order).TakeBranches();
   }
-  relation.DropOrder();
+  if (!changes) relation.DropOrder();
 
   SelectPlan plan{.column_names = std::move(relation.names),
                   .branches = std::move(relation.branches)};
   plan.traits = {changes, ClocksOf(plan.branches)};
+  if (plan.traits.clocks.size() > plan.column_names.size())
+    plan.traits.clocks.resize(plan.column_names.size());
   if (order.empty()) {
     plan.order = OrderOfTime(plan);
-  } else if (std::ranges::max(order, {}, &SortKey::column).column < plan.column_names.size()) {
+  } else if (changes ||
+             std::ranges::max(order, {}, &SortKey::column).column < plan.column_names.size()) {
     plan.order = order;
   }
   Prune(plan.branches, builder_, select.token);
