@@ -206,7 +206,8 @@ Relation BindSimpleSelect(const syntax::SimpleSelect& select, FromItem& source,
   scope.targets = select.targets;
   // Columns of this scope would be mistaken for those of the outer one, which have the same
   // numbers.
-  if (outer != nullptr) scope.values = source.rows.branches().front().outputs;
+  const std::span<const Branch> branches = source.rows.branches();
+  if (outer != nullptr) scope.values = branches.front().outputs;
   return SimpleSelectBinder(select, source, selects, scope).Bind();
 }
 

@@ -1,6 +1,7 @@
 #include "queries/bind/stateful/over.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "queries/bind/rewriting.h"
@@ -46,12 +47,13 @@ bool RunsInTime(const Pass& pass) {
 
 // Passes that keep the clocks come first, since the others may need them. Among equals, ranks come
 // last, where a later WHERE can turn them into top rows.
-std::pair<int, bool> Turn(const Rows& rows, const Pass& pass) {
+std::tuple<int, bool, TokenIndex> Turn(const Rows& rows, const Pass& pass) {
   const int delay = FindBound(rows, pass.window->partition) ? 0
                     : !RunsInTime(pass)                     ? 3
                     : pass.Any(LooksAhead)                  ? 2
                                                             : 1;
-  return {delay, pass.Any([](const OverCall& call) { return RankingOf(call).has_value(); })};
+  return {delay, pass.Any([](const OverCall& call) { return RankingOf(call).has_value(); }),
+          pass.token};
 }
 
 // Readers that bound a row number differently get operators of their own, and those must agree on
@@ -115,7 +117,7 @@ Rows AddOverCalls(Rows rows, std::span<BoundOver> calls, const Orderings& order)
     if (pass == passes.end()) pass = passes.insert(pass, {call.token, &call.window});
     pass->calls.push_back(&call);
   }
-  std::ranges::stable_sort(passes, {}, [&](const Pass& pass) { return Turn(rows, pass); });
+  std::ranges::sort(passes, {}, [&](const Pass& pass) { return Turn(rows, pass); });
   for (const Pass& pass : passes) rows = Apply(rows, pass);
   return rows;
 }
