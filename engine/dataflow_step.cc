@@ -63,6 +63,7 @@ Dataflow::DataflowStep::DataflowStep(Dataflow& flow, Arrival arrival,
       stages_(flow.shards_.stages()),
       openings_(flow.catalog_.graph().Advance()),
       reads_all_clocks_(std::exchange(flow.clocks_changed_, false)) {
+  moment_.step = graph_.epoch() - 1;
   if (arrival_.chunk) stream_ = flow.catalog_.FindStream(arrival_.partition.stream);
   const std::scoped_lock lock(flow.mutex_);
   reject_examples_wanted_ = flow.report_.rejects.room();
@@ -84,7 +85,7 @@ Dataflow::DataflowStep::~DataflowStep() {
 }
 
 void Dataflow::DataflowStep::Begin(size_t seat, CommitEarly commit_early) {
-  SendOpeningRows();
+  SendOpeningRows(flow_.seats_[seat]);
   SendReplays(flow_.seats_[seat]);
   if (!arrival_.chunk) return;
   ChunkReader reader(*this, flow_.seats_[seat], commit_early);
@@ -92,11 +93,14 @@ void Dataflow::DataflowStep::Begin(size_t seat, CommitEarly commit_early) {
              reader);
 }
 
-void Dataflow::DataflowStep::SendOpeningRows() {
+void Dataflow::DataflowStep::SendOpeningRows(Seat& seat) {
+  Pass pass(seat, memory_->tasks.front(), error_examples_wanted_);
   for (const auto& [place, opening] : openings_) {
-    if (opening.rows.size == 0) continue;
-    const std::vector<IntakeId> intakes(opening.rows.size, place.second);
-    memory_->tasks.front().outbox.Send(NodeOf(place.first).station, {opening.rows, intakes}, {});
+    for (uint32_t port = 0; port < opening.rows.size(); ++port) {
+      const Batch& rows = opening.rows[port];
+      const std::vector<IntakeId> intakes(rows.size, place.second);
+      if (rows.size > 0) pass.SendOpening(NodeOf(place.first), {rows, intakes, {}, port});
+    }
   }
 }
 
@@ -160,7 +164,8 @@ void Dataflow::DataflowStep::RunShard(uint32_t stage, uint32_t shard, size_t sea
   const size_t bytes_before = state.bytes();
   for (const auto& [place, opening] : openings_) {
     const Station& station = NodeOf(place.first).station;
-    if (station.stage == stage && station.keys == 0 && HomeShard(station, place.second) == shard)
+    if (station.op && station.stage == stage && station.keys == 0 &&
+        HomeShard(station, place.second) == shard)
       state.Start(station, place.second);
   }
   for (size_t sender = 0; sender < TaskOf(stage, 0); ++sender) {
@@ -172,9 +177,14 @@ void Dataflow::DataflowStep::RunShard(uint32_t stage, uint32_t shard, size_t sea
 
   Pass pass(flow_.seats_[seat], memory_->tasks[TaskOf(stage, shard)], error_examples_wanted_);
   if (!replays_.empty()) pass.NetAllResults();
-  state.Advance(moment_, [&](const Station& station, const Changes& changes) {
-    pass.RouteOutput(NodeOf(station.id), changes);
-  });
+  state.Advance(
+      moment_,
+      [&](const Station& station, const Changes& changes) {
+        pass.RouteOutput(NodeOf(station.id), changes);
+      },
+      [&](const Station& station, MemberId member, RowState error) {
+        pass.RecordFailure(NodeOf(station.id), member, error);
+      });
   if (state.bytes() != bytes_before) flow_.state_bytes_ += state.bytes() - bytes_before;
 }
 

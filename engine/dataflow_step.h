@@ -35,7 +35,7 @@ class Dataflow::DataflowStep : public Step {
  private:
   class ChunkReader;
 
-  void SendOpeningRows();
+  void SendOpeningRows(Seat& seat);
   void SendReplays(Seat& seat);
   void RecordLate(std::span<const LateRow> late);
   void ReadClocks(std::span<const StreamDefinition* const> moved);

@@ -58,7 +58,12 @@ void Pass::RouteInput(const Stream& stream, const Batch& rows, uint32_t first_or
 
 void Pass::RouteOutput(const OperatorNode& node, const Changes& changes,
                        std::span<const Part> path) {
-  Changes& output = seat_.with_members;
+  RouteOutput(node, {changes, {}, path});
+}
+
+void Pass::RouteOutput(const OperatorNode& node, const Flow& flow) {
+  const Changes& changes = flow.changes;
+  Changes& output = LevelOf(flow).with_members;
   output = changes;
   // NOLINTBEGIN(cppcoreguidelines-pro-type-const-cast): a vector has no read-only form.
   output.rows.columns.insert(output.rows.columns.begin() + node.member_column,
@@ -66,7 +71,12 @@ void Pass::RouteOutput(const OperatorNode& node, const Changes& changes,
                                     const_cast<uint32_t*>(changes.owners.data()),
                                     const_cast<RowState*>(kAllValues.data())));
   // NOLINTEND(cppcoreguidelines-pro-type-const-cast)
-  Route(node.output, {output, {}, path});
+  Route(node.output, {output, flow.origins, flow.path, flow.level});
+}
+
+Seat::Level& Pass::LevelOf(const Flow& flow) {
+  while (seat_.levels.size() <= flow.level) seat_.levels.emplace_back();
+  return seat_.levels[flow.level];
 }
 
 void Pass::Route(const Stream& stream, const Flow& flow) {
@@ -76,8 +86,7 @@ void Pass::Route(const Stream& stream, const Flow& flow) {
     if (std::ranges::count(output_.stale, &stream) == 0 && filters.NeedsMaintenance())
       output_.stale.push_back(&stream);
   }
-  if (seat_.levels.size() == flow.level) seat_.levels.emplace_back();
-  Seat::Level& level = seat_.levels[flow.level];
+  Seat::Level& level = LevelOf(flow);
 
   const auto on_matches = [&](std::span<const LineageWord> matches,
                               std::vector<RowFailure>& failures) {
@@ -96,23 +105,53 @@ void Pass::Route(const Stream& stream, const Flow& flow) {
         level.projector.Project(stream.plan, flow.changes, matches, failures);
     if (flow.path.size() <= 1) {
       Record(stream, flow, failures);
-      Dispatch(stream, flow, projection);
+      Deliver(stream, projection);
     }
+    SendToNodes(flow, projection);
     Forward(flow, projection);
   };
   const uint64_t misses = stream.EddyAt(seat_.number).Route(flow.changes.rows, on_matches);
   output_.report.misses += misses;
 }
 
-void Pass::Dispatch(const Stream& stream, const Flow& flow, const Projection& projection) {
-  Arena& arena = seat_.levels[flow.level].arena;
+void Pass::SendToNodes(const Flow& flow, const Projection& projection) {
+  Arena& arena = LevelOf(flow).arena;
   for (const Projection::ForNode& sent : projection.for_nodes) {
     arena.Reset();
-    const Station& station = sent.node->station;
-    output_.outbox.Send(
-        station, sent.changes,
-        Select(station.skips_late_rows ? flow.origins : RowIndexes(), sent.rows, arena));
+    const bool needs_origins = sent.node->expander || sent.node->station.skips_late_rows;
+    Send(*sent.node, flow.Onward(sent.changes, Select(needs_origins ? flow.origins : RowIndexes(),
+                                                      sent.rows, arena)));
   }
+}
+
+void Pass::Send(const OperatorNode& node, const Flow& flow) {
+  if (!node.expander) {
+    output_.outbox.Send(node.station, flow.changes, flow.origins);
+    return;
+  }
+  Arena arena;
+  const auto route = [&](const Batch& rows, RowIndexes sources) {
+    arena.Reset();
+    const Changes made = {rows, Select(flow.changes.owners, sources, arena),
+                          Select(flow.changes.diffs, sources, arena)};
+    RouteOutput(node, {made, Select(flow.origins, sources, arena), flow.path, flow.level});
+  };
+  node.expander->Expand(flow.changes, seat_.number, route, [&](MemberId member, RowState error) {
+    RecordFailure(node, member, error);
+  });
+}
+
+void Pass::RecordFailure(const OperatorNode& node, MemberId member, RowState error) {
+  const Intake& intake = node.intakes[node.members[member].intake];
+  Tally& errors = output_.report.query_errors;
+  errors.count += intake.queries;
+  if (examples_wanted_ == 0) return;
+  --examples_wanted_;
+  AppendPrintable(Describe({intake.latest_query, intake.queries}, error),
+                  errors.examples.emplace_back());
+}
+
+void Pass::Deliver(const Stream& stream, const Projection& projection) {
   if (projection.matches.empty()) return;
   if (input_ != nullptr) {
     input_->Deliver(projection.results);
@@ -154,8 +193,7 @@ void Pass::Forward(const Flow& flow, const Projection& projection) {
     changes.rows.columns.resize(query_of(group.front())->result->definition.schema.size());
     Own(changes.rows, level.arena);  // The eddy reads past the end of text, as an arena allows.
     Route(*query_of(group.front())->result,
-          {changes, Select(flow.origins, input_rows, level.arena),
-           flow.path.empty() ? flow.path : flow.path.subspan(1), flow.level + 1});
+          flow.Onward(changes, Select(flow.origins, input_rows, level.arena)));
   }
 }
 
@@ -173,7 +211,7 @@ void Pass::Record(const Stream& stream, const Flow& flow, std::vector<RowFailure
       [](const RowFailure& failure) { return std::pair(failure.row, failure.slot); });
   for (const RowFailure& failure : std::span(failures).first(shown)) {
     const std::string problem = Describe(UsersOf(stream.plan, failure.slot), failure.error);
-    if (input_ != nullptr) {
+    if (!flow.origins.empty()) {
       errors.examples.push_back(input_->Example(flow.origins[failure.row], problem));
     } else {
       AppendPrintable(problem, errors.examples.emplace_back());

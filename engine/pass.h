@@ -20,18 +20,18 @@ namespace weir {
 
 // The scratch memory of one thread.
 struct Seat {
-  // One for each query that the rows are in the middle of.
+  // One for each query or expander that the rows are in the middle of.
   struct Level {
     Projector projector;
     Arena arena;
     std::vector<uint32_t> read_results;
     std::vector<LineageWord> words;
+    Changes with_members;
   };
 
   size_t number = 0;
   std::deque<Level> levels;
   std::optional<Encoder> encoder;  // With no printer, results are computed and counted only.
-  Changes with_members;
   std::vector<uint32_t> counting;  // 0, 1, 2 and so on.
 };
 
@@ -66,18 +66,31 @@ class Pass {
   // With a `path`, the rows go down that one only, as far as it leads.
   void RouteOutput(const OperatorNode& node, const Changes& changes,
                    std::span<const Part> path = {});
+  // Rows that go straight into an operator.
+  void SendOpening(const OperatorNode& node, const Changes& changes) { Send(node, {changes}); }
+  void RecordFailure(const OperatorNode& node, MemberId member, RowState error);
   void NetAllResults() { net_all_ = true; }
 
  private:
   struct Flow {
+    // The same rows, or those made from them, one level down.
+    Flow Onward(const Changes& made, RowIndexes made_origins) const {
+      return {made, made_origins, path.empty() ? path : path.subspan(1), level + 1};
+    }
+
     const Changes& changes;
+
     RowIndexes origins;  // Empty unless the rows come straight from the step's input.
     std::span<const Part> path;
     size_t level = 0;
   };
 
   void Route(const Stream& stream, const Flow& flow);
-  void Dispatch(const Stream& stream, const Flow& flow, const Projection& projection);
+  void RouteOutput(const OperatorNode& node, const Flow& flow);
+  void Send(const OperatorNode& node, const Flow& flow);
+  void SendToNodes(const Flow& flow, const Projection& projection);
+  void Deliver(const Stream& stream, const Projection& projection);
+  Seat::Level& LevelOf(const Flow& flow);
   void Forward(const Flow& flow, const Projection& projection);
   void Record(const Stream& stream, const Flow& flow, std::vector<RowFailure>& failures);
 

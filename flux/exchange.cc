@@ -74,6 +74,7 @@ RowIndexes Outbox::Open(const Delivery& delivery, Changes& changes) const {
     changes.rows.columns.push_back(column.Slice(delivery.begin, delivery.size));
   changes.owners = part(whole.owners);
   changes.diffs = part(whole.diffs);
+  changes.port = whole.port;
   return part(origins);
 }
 

@@ -24,14 +24,16 @@ void Shard::Receive(const Outbox& outbox, const Outbox::Delivery& delivery, cons
   Activate(ResidentOf(*delivery.station)).Insert(received_);
 }
 
-void Shard::Advance(const Moment& moment, Output output) {
+void Shard::Advance(const Moment& moment, Output output, OnFailure on_failure) {
   ActivateDue(moment);
   std::ranges::sort(active_, {}, [](const Resident* resident) { return resident->station->id; });
   for (Resident* resident : active_) {
     const Station& station = *resident->station;
-    StepTime time = {.ended = moment.ended, .clock = moment.clock};
+    StepTime time = {.ended = moment.ended, .clock = moment.clock, .step = moment.step};
     if (station.clock) time.watermark = TimersOf(*station.clock).watermark;
     resident->stem->Advance(time, [&](const Changes& changes) { output(station, changes); });
+    resident->stem->TakeFailures(
+        [&](MemberId member, RowState error) { on_failure(station, member, error); });
     resident->active = false;
     Record(*resident, resident->stem->bytes(), resident->stem->due());
   }

@@ -18,6 +18,7 @@ namespace weir {
 
 // The time of a step, the same for every shard.
 struct Moment {
+  uint64_t step = 0;
   int64_t clock = 0;
   bool ended = false;
   std::vector<std::pair<ClockId, int64_t>> watermarks;  // Of the clocks that have moved.
@@ -30,10 +31,12 @@ class Shard {
  public:
   using Output = absl::FunctionRef<void(const Station&, const Changes&)>;
 
+  using OnFailure = absl::FunctionRef<void(const Station&, MemberId, RowState)>;
+
   // A step is any number of these two calls, and then one of Advance.
   void Start(const Station& station, IntakeId intake);
   void Receive(const Outbox& outbox, const Outbox::Delivery& delivery, const Moment& moment);
-  void Advance(const Moment& moment, Output output);
+  void Advance(const Moment& moment, Output output, OnFailure on_failure);
 
   // Null if the station has no state here.
   const Stem* Find(const Station& station) const;

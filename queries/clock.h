@@ -21,15 +21,17 @@ struct Clock {
     // The bounds of the first `window` that is still open by its one input.
     kWindowStart,
     kWindowEnd,
-    kPast,   // Just after its one input, as the end of a session is.
-    kLeast,  // The least of its inputs.
-    kEnd,    // Stands still until the input ends.
+    kPast,    // Just after its one input, as the end of a session is.
+    kBehind,  // Its one input, less `micros`, as the time of a joined row is.
+    kLeast,   // The least of its inputs.
+    kEnd,     // Stands still until the input ends.
   };
 
   Kind kind = Kind::kEnd;
   const StreamDefinition* stream = nullptr;
   std::optional<Window> window;
   std::vector<ClockPtr> inputs;
+  int64_t micros = 0;
 };
 
 }  // namespace weir

@@ -25,7 +25,7 @@ struct Traits {
   std::vector<ClockPtr> clocks;
 };
 
-// A stream, or the result of a query as other queries read it.
+// A stream, a table, or the result of a query as other queries read it.
 struct StreamDefinition {
   std::string name;
   Schema schema;
@@ -35,6 +35,7 @@ struct StreamDefinition {
   // Its columns were guessed from a file, so a name matches them in any letter case.
   bool inferred = false;
   bool is_query = false;
+  bool is_table = false;
   Traits traits;
 };
 
@@ -49,6 +50,7 @@ struct Branch {
   ExprPtr filter;  // Never null.
   std::vector<ExprPtr> outputs;
   std::shared_ptr<const Operation> operation;  // In place of a stream. Branches may share one.
+  uint32_t port = 0;                           // The input of a join that it feeds.
 };
 
 // The size of some branches with all that they read, which counts each time that it is read.
@@ -61,7 +63,7 @@ struct PlanExtent {
 // A stateful operator, on the UNION ALL of some branches.
 struct Operation {
   std::vector<Branch> branches;
-  OperatorInput input;
+  OperatorInput input;  // Of a join, its first.
   OperatorSpec spec;
   // What the operator waits for, if it does. This is its watermark.
   ClockPtr clock;

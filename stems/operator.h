@@ -11,6 +11,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "core/bytes.h"
 #include "core/columns/batch.h"
@@ -35,11 +36,21 @@ struct Changes {
   Batch rows;
   std::span<const uint32_t> owners;  // The intake or member of each row.
   std::span<const int8_t> diffs;     // 1 or -1 for each row. Empty if all are 1.
+  uint32_t port = 0;                 // Which input of a join they come in by.
 };
 
 // Takes from 1 to kBatchRows changes, and keeps no view of them. Variable-length values must be
 // readable for Arena::kPadding bytes past their end. A value may be an error.
 using Emit = absl::FunctionRef<void(const Changes&)>;
+
+// Says that an operator's own expression has failed on a row of this member.
+using Fail = absl::FunctionRef<void(MemberId, RowState)>;
+
+struct OperatorInput {
+  std::vector<Type> types;
+  uint32_t keys = 0;
+  bool retracts = false;  // Whether rows are ever taken back.
+};
 
 // The time of one step, as one operator sees it.
 struct StepTime {
@@ -50,6 +61,7 @@ struct StepTime {
   int64_t watermark = kBeginningOfTime;
   bool ended = false;  // No row at all follows this step.
   int64_t clock = 0;   // When the step was admitted. It never decreases.
+  uint64_t step = 0;   // Its number. A query that starts at epoch n sees the steps from n on.
 };
 
 // One shard of one operator's state, used by one thread at a time.
@@ -68,6 +80,8 @@ class Stem {
   // Emits what the step has changed, netted for each key, and a retraction before its replacement.
   // Called only for a step that brought this SteM something, reached due(), or ended the input.
   virtual void Advance(const StepTime& time, Emit emit) = 0;
+  // Called after each Advance.
+  virtual void TakeFailures(Fail /*fail*/) {}
   // The lowest watermark at which Advance may have work without new rows.
   virtual int64_t due() const { return kEndOfTime; }
 

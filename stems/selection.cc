@@ -13,7 +13,7 @@ Batch Select(const Batch& batch, RowIndexes rows, Arena& arena) {
 
 Changes Select(const Changes& changes, RowIndexes rows, Arena& arena) {
   return {Select(changes.rows, rows, arena), Select(changes.owners, rows, arena),
-          Select(changes.diffs, rows, arena)};
+          Select(changes.diffs, rows, arena), changes.port};
 }
 
 void Own(Batch& selected, Arena& arena) {

@@ -16,6 +16,7 @@
 
 #include "core/columns/sort_key.h"
 #include "stems/aggregates/aggregate.h"
+#include "stems/joins/join_specs.h"
 #include "stems/operator.h"
 #include "stems/windows/window.h"
 
@@ -142,14 +143,9 @@ struct Over {
 // Output: the input, then the diff as an integer and the step's clock as a timestamptz.
 struct ChangeLog {};
 
-using OperatorSpec = std::variant<RunningGroups, WindowGroups, SessionGroups, WindowRows,
-                                  SessionRows, Expiry, TopRows, Over, ChangeLog>;
-
-struct OperatorInput {
-  std::vector<Type> types;
-  uint32_t keys = 0;
-  bool retracts = false;  // Whether rows are ever taken back.
-};
+using OperatorSpec =
+    std::variant<RunningGroups, WindowGroups, SessionGroups, WindowRows, SessionRows, Expiry,
+                 TopRows, Over, ChangeLog, InnerJoin, OuterJoin, TableLookup, Unnest>;
 
 // An operator whose members each have an intake of their own: all but WindowGroups.
 class PlainOperator : public Operator {

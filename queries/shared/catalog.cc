@@ -94,7 +94,7 @@ void Catalog::RunReplays(std::span<const Part> taken_back, std::span<const Part>
   if (!replays.empty()) host_.Run(replays);
 }
 
-// Follows each part back through queries, to the members that have the rows.
+// Follows each part back through queries and expanders, to the members that have the rows.
 void Catalog::PlanReplays(std::span<const Part> parts, Replay& onward,
                           std::vector<Replay>& replays) const {
   for (const Part& part : parts) {
@@ -103,6 +103,9 @@ void Catalog::PlanReplays(std::span<const Part> parts, Replay& onward,
     onward.path.insert(onward.path.begin(), part);
     if (stream.query != nullptr) {
       PlanReplays(stream.query->parts, onward, replays);
+    } else if (stream.node->expander) {
+      const IntakeId intake = stream.node->members[part.member].intake;
+      PlanReplays(stream.node->intakes[intake].parts, onward, replays);
     } else if (stream.node->members[part.member].start < graph_.epoch()) {
       replays.push_back(onward);
     }

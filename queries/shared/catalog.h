@@ -21,7 +21,8 @@ namespace weir {
 // take those of a departing one back.
 struct Replay {
   int diff = 1;
-  std::vector<Part> path;  // The first reads the member, and each other the query before it.
+  std::vector<Part>
+      path;  // The first reads the member, and each other what the one before it feeds.
 };
 
 // What the catalog needs from whoever runs the steps.

@@ -31,6 +31,9 @@ int64_t ValueOf(const Clock& clock, TimeOfStream watermark) {
       return clock.window->FirstOpenEnd(least);
     case Kind::kPast:
       return least == kBeginningOfTime || least == kEndOfTime ? least : least + 1;
+    case Kind::kBehind:
+      if (least == kEndOfTime) return least;
+      return least < kBeginningOfTime + clock.micros ? kBeginningOfTime : least - clock.micros;
     case Kind::kLeast:
       return least;
     case Kind::kEnd:

@@ -17,10 +17,10 @@ Datum ValueOf(const Expr& expr, Arena& arena) {
 
 }  // namespace
 
-Batch ConstantRows(std::span<const Branch> branches, Arena& arena) {
+Batch ConstantRows(std::span<const Branch> branches, Arena& arena, uint32_t port) {
   Batch rows;
   for (const Branch& branch : branches) {
-    if (branch.has_input()) continue;
+    if (branch.has_input() || branch.port != port) continue;
     for (size_t i = rows.columns.size(); i < branch.outputs.size(); ++i)
       rows.columns.push_back(Vector::Allocate(branch.outputs[i]->type, branches.size(), arena));
     const Datum wanted = ValueOf(*branch.filter, arena);

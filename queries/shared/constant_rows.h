@@ -8,7 +8,7 @@
 
 namespace weir {
 
-// Of the branches that have no input. Throws if a value cannot be computed.
-Batch ConstantRows(std::span<const Branch> branches, Arena& arena);
+// Of the branches of a port that have no input. Throws if a value cannot be computed.
+Batch ConstantRows(std::span<const Branch> branches, Arena& arena, uint32_t port = 0);
 
 }  // namespace weir

@@ -17,6 +17,7 @@ OperatorNode& Graph::FindOrAdd(std::string_view key, const Operation& operation,
       node->grows_forever = GrowsForever(operation.spec, operation.input);
       node->output.depth = stage + 1;
       set_up(*node);
+      if (node->expander) node->output.depth = stage;
       return node;
     });
     Station& station = nodes_[*id]->station;
@@ -27,7 +28,7 @@ OperatorNode& Graph::FindOrAdd(std::string_view key, const Operation& operation,
       station.clock = clocks_.Acquire(operation.clock);
       station.skips_late_rows = !clocks_.entries()[*station.clock].streams.empty();
     }
-    ++nodes_at_stage_[stage];
+    if (station.op) ++nodes_at_stage_[stage];
   }
   unsettled_[*id];
   return *nodes_[*id];
@@ -63,7 +64,7 @@ void Graph::Drop(OperatorNode& node) {
   const Station& station = node.station;
   state_.Drop(station);
   if (station.clock) clocks_.Release(*station.clock);
-  if (--nodes_at_stage_[station.stage] == 0) nodes_at_stage_.erase(station.stage);
+  if (station.op && --nodes_at_stage_[station.stage] == 0) nodes_at_stage_.erase(station.stage);
   unsettled_.erase(station.id);
   Forget(node.output);
   nodes_.Release(station.id);

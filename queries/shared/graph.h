@@ -21,7 +21,7 @@ class Graph {
  public:
   // What a new intake gets in its first step: rows of a SELECT with no FROM, and a start.
   struct Opening {
-    Batch rows;
+    std::vector<Batch> rows;  // By port.
     Arena arena;
   };
   using Openings = std::map<std::pair<StationId, IntakeId>, Opening>;

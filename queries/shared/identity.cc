@@ -55,7 +55,7 @@ void Identity::Write(const ExprPtr& expr) {
 
 void Identity::Write(const ClockPtr& clock) {
   Write(clock != nullptr);
-  if (clock) Add(clock->kind, clock->stream, clock->window, clock->inputs);
+  if (clock) Add(clock->kind, clock->stream, clock->window, clock->inputs, clock->micros);
 }
 
 void Identity::Write(const AggregateCall& call) {

@@ -10,6 +10,7 @@
 #include "core/intern_table.h"
 #include "queries/shared/stream.h"
 #include "queries/shared/window_pool.h"
+#include "stems/expander.h"
 #include "stems/station.h"
 
 namespace weir {
@@ -50,6 +51,7 @@ struct OperatorNode {
   Station station;
   std::string_view kind;
   bool grows_forever = false;
+  std::unique_ptr<Expander> expander;   // If it keeps no state. Its station then has no operator.
   std::unique_ptr<WindowPool> windows;  // Null unless the operator is a WindowOperator.
   // The operator's output, with the member of each row put in at `member_column`.
   Stream output;

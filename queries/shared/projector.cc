@@ -119,7 +119,7 @@ bool Projector::Compute(const Shape& shape, const Batch& batch, const Work& work
 
 void Projector::ComputeForNode(const Shape& shape, const Changes& input, const Work& work,
                                std::vector<RowFailure>& failures) {
-  Projection::ForNode sent = {shape.node, {.owners = work.intakes}, work.rows};
+  Projection::ForNode sent = {shape.node, {.owners = work.intakes, .port = shape.port}, work.rows};
   sent.changes.diffs = Select(input.diffs, work.rows, arena_);
   if (Compute(shape, input.rows, work, sent.changes.rows)) {
     kept_.clear();

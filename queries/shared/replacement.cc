@@ -41,7 +41,7 @@ std::vector<Epoch> StartsToKeep(const Query& query, const SelectPlan& select, Ep
   std::vector<Epoch> starts;
   if (query.parts.empty() || !query.shape().traits.changes || !select.traits.changes) return starts;
   WalkUpstream(query.parts, Reach::kOwnPlan, [&](const Part& part, bool /*first*/) {
-    if (part.stream->node == nullptr) return;
+    if (part.stream->node == nullptr || part.stream->node->expander) return;
     const Epoch start = part.stream->node->members[part.member].start;
     if (start < now && std::ranges::count(starts, start) == 0) starts.push_back(start);
   });

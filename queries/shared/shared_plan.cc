@@ -12,16 +12,17 @@ QuerySlot SharedPlan::Add(const Query& query, const SelectPlan& select, bool net
   Identity identity(fingerprint_);
   identity.Add(select.column_names, select.traits, select.order);
   return Add({.query = &query}, filter, outputs, [&] {
-    return Shape{Template(outputs), nullptr,      select.column_names,
+    return Shape{Template(outputs), nullptr,      0,     select.column_names,
                  select.traits,     select.order, netted};
   });
 }
 
-QuerySlot SharedPlan::Add(const OperatorNode& node, IntakeId intake, const ExprPtr& filter,
-                          std::span<const ExprPtr> outputs) {
+QuerySlot SharedPlan::Add(const OperatorNode& node, IntakeId intake, uint32_t port,
+                          const ExprPtr& filter, std::span<const ExprPtr> outputs) {
   fingerprint_.assign(1, 'i');
-  Identity(fingerprint_).Add(&node);
-  return Add({.intake = intake}, filter, outputs, [&] { return Shape{Template(outputs), &node}; });
+  Identity(fingerprint_).Add(&node, port);
+  return Add({.intake = intake}, filter, outputs,
+             [&] { return Shape{Template(outputs), &node, port}; });
 }
 
 QuerySlot SharedPlan::Add(Destination destination, const ExprPtr& filter,

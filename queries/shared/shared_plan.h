@@ -25,6 +25,7 @@ struct Shape {
   Template outputs;
   const OperatorNode* node =
       nullptr;  // If its rows go to an operator. Otherwise the rest describes them.
+  uint32_t port = 0;
   std::vector<std::string> column_names;
   Traits traits;
   std::vector<SortKey> order;
@@ -50,7 +51,7 @@ class SharedPlan {
   // A branch of `select`, rewritten for this stream's columns.
   QuerySlot Add(const Query& query, const SelectPlan& select, bool netted, const ExprPtr& filter,
                 std::span<const ExprPtr> outputs);
-  QuerySlot Add(const OperatorNode& node, IntakeId intake, const ExprPtr& filter,
+  QuerySlot Add(const OperatorNode& node, IntakeId intake, uint32_t port, const ExprPtr& filter,
                 std::span<const ExprPtr> outputs);
   void Drop(QuerySlot slot);
 

@@ -27,6 +27,7 @@ std::string SharedPartOf(const Operation& operation) {
         if constexpr (requires { one.time; }) identity.Add(one.time);
         if constexpr (requires { one.aggregates; }) identity.Add(one.aggregates);
         if constexpr (requires { one.ranking; }) identity.Add(one.ranking, one.numbered, one.order);
+        if constexpr (requires { one.arrays; }) identity.Add(one.arrays, one.keeps_empty);
         if constexpr (requires { one.calls; }) identity.Add(one.mode, one.calls, one.order);
       },
       operation.spec);
@@ -34,9 +35,10 @@ std::string SharedPartOf(const Operation& operation) {
 }
 
 std::string_view KindOf(const OperatorSpec& spec) {
-  constexpr std::string_view kNames[] = {"Running groups", "Window groups", "Session groups",
-                                         "Window rows",    "Session rows",  "Recent rows",
-                                         "Top rows",       "Over",          "Changes"};
+  constexpr std::string_view kNames[] = {
+      "Running groups", "Window groups", "Session groups", "Window rows", "Session rows",
+      "Recent rows",    "Top rows",      "Over",           "Changes",     "Inner join",
+      "Outer join",     "Table lookup",  "Unnest"};
   static_assert(std::size(kNames) == std::variant_size_v<OperatorSpec>);
   return kNames[spec.index()];
 }

@@ -10,6 +10,7 @@
 #include "queries/shared/constant_rows.h"
 #include "queries/shared/identity.h"
 #include "queries/shared/spec_text.h"
+#include "stems/joins/unnest.h"
 
 namespace weir {
 namespace {
@@ -26,11 +27,21 @@ ExprPtr IsMember(const OperatorNode& node, MemberId member) {
        MakeConstant(Value::Of(static_cast<int32_t>(member)), OperatorNode::kMemberType)});
 }
 
-// An operator nets its own output, which stays so if the query shows all of it.
+std::vector<Batch> ConstantRowsByPort(const Operation& operation, Arena& arena) {
+  std::vector<Batch> rows(std::ranges::max(operation.branches, {}, &Branch::port).port + 1);
+  for (uint32_t port = 0; port < rows.size(); ++port)
+    rows[port] = ConstantRows(operation.branches, arena, port);
+  return rows;
+}
+
+// These operators net their own output, which stays so if the query shows all of it.
 bool IsNetted(const SelectPlan& select) {
   const Branch& branch = select.branches.front();
   if (select.branches.size() > 1 || !branch.operation || !select.traits.changes) return false;
-  if (std::holds_alternative<Expiry>(branch.operation->spec)) return false;
+  const OperatorSpec& spec = branch.operation->spec;
+  if (!std::holds_alternative<RunningGroups>(spec) && !std::holds_alternative<TopRows>(spec) &&
+      !std::holds_alternative<Over>(spec))
+    return false;
   std::vector<bool> shown(branch.operation->output.size());
   for (const ExprPtr& output : std::span(branch.outputs).first(select.column_names.size())) {
     if (output->kind == Expr::Kind::kColumn) shown[output->index] = true;
@@ -62,12 +73,17 @@ Parts Wiring::Wire(const Query& query, const SelectPlan& select) {
 }
 
 Wiring::Input Wiring::Resolve(const Branch& branch, const ExprPtr& filter, ExprList outputs) {
-  Input input = {.filter = filter, .filter_with_member = filter, .outputs = std::move(outputs)};
+  Input input = {.filter = filter,
+                 .filter_with_member = filter,
+                 .outputs = std::move(outputs),
+                 .port = branch.port};
   if (branch.stream != nullptr) input.stream = &find_stream_(*branch.stream);
   if (!branch.operation) return input;
 
   if (std::holds_alternative<WindowGroups>(branch.operation->spec)) {
     ReadWindows(*branch.operation, input);
+  } else if (const auto* unnest = std::get_if<Unnest>(&branch.operation->spec)) {
+    ReadExpander(*branch.operation, [&] { return MakeExpander(*unnest); }, input);
   } else {
     ReadPlain(*branch.operation, input);
   }
@@ -78,7 +94,7 @@ Wiring::Input Wiring::Resolve(const Branch& branch, const ExprPtr& filter, ExprL
 
 Wiring::Inputs Wiring::ResolveBranches(const Operation& operation) {
   Arena trial;
-  ConstantRows(operation.branches, trial);  // If it throws, that must be before anything is added.
+  ConstantRowsByPort(operation, trial);  // If it throws, that must be before anything is added.
   Inputs inputs;
   for (const Branch& branch : operation.branches)
     inputs.push_back(
@@ -91,7 +107,7 @@ void Wiring::ReadPlain(const Operation& operation, Input& reader) {
   OperatorNode& node = FindNode(request, SharedPartOf(operation), [&](OperatorNode& added) {
     std::visit(
         [&]<typename Spec>(const Spec& spec) {
-          if constexpr (!std::is_same_v<Spec, WindowGroups>)
+          if constexpr (requires { MakeOperator(spec, operation.input); })
             added.station.op = MakeOperator(spec, operation.input);
         },
         operation.spec);
@@ -102,6 +118,17 @@ void Wiring::ReadPlain(const Operation& operation, Input& reader) {
     static_cast<PlainOperator&>(*node.station.op).AddMember(member, operation.spec, NewestOf(node));
   reader.stream = &node.output;
   reader.member = member;
+}
+
+void Wiring::ReadExpander(const Operation& operation,
+                          absl::FunctionRef<std::unique_ptr<Expander>()> make, Input& reader) {
+  const Request request = {operation, ResolveBranches(operation), DescribeOwnPart(operation.spec)};
+  OperatorNode& node = FindNode(request, SharedPartOf(operation), [&](OperatorNode& added) {
+    added.expander = make();
+    added.PutMemberAfter(operation.output.size());
+  });
+  reader.stream = &node.output;
+  reader.member = Join(node, request).first;
 }
 
 OperatorNode& Wiring::FindNode(const Request& request, std::string_view shape,
@@ -128,7 +155,7 @@ std::pair<MemberId, bool> Wiring::Join(OperatorNode& node, const Request& reques
   Identity inputs(inputs_key);
   uint64_t seed = 0;
   for (const Input& input : request.inputs) {
-    inputs.Add(input.stream, input.member, input.filter, input.outputs);
+    inputs.Add(input.port, input.stream, input.member, input.filter, input.outputs);
     if (const OperatorNode* source = input.stream != nullptr ? input.stream->node : nullptr)
       seed += source->station.seeds[source->members[input.member].intake];
   }
@@ -147,15 +174,18 @@ std::pair<MemberId, bool> Wiring::Join(OperatorNode& node, const Request& reques
     return intake ? node.members.Find(member_key(*intake, start)) : std::nullopt;
   };
 
-  const Epoch now = graph_.epoch();
+  // What keeps no state is the same whenever it started, unless it has constant rows to give.
+  const bool timeless = node.expander && std::ranges::all_of(request.inputs, &Input::stream);
+  const Epoch now = timeless ? 0 : graph_.epoch();
   std::optional<MemberId> member;
   for (const Epoch start : earlier_starts_) {
     if (!member) member = find(start);
   }
   if (!member) {
-    lacks_earlier_rows_ |= std::ranges::any_of(request.inputs, [](const Input& input) {
-      return input.stream != nullptr && !input.stream->definition.traits.changes;
-    });
+    lacks_earlier_rows_ |=
+        !node.expander && std::ranges::any_of(request.inputs, [](const Input& input) {
+          return input.stream != nullptr && !input.stream->definition.traits.changes;
+        });
     member = find(now);
   }
   const bool is_new = !member;
@@ -181,19 +211,22 @@ IntakeId Wiring::AddIntake(OperatorNode& node, const std::string& key, uint64_t 
   Parts& parts = node.intakes[id].parts;
   for (const Input& input : request.inputs) {
     if (input.stream == nullptr) continue;
-    parts.push_back(
-        AddPart(input, input.stream->plan.Add(node, id, input.filter_with_member, input.outputs)));
+    parts.push_back(AddPart(
+        input,
+        input.stream->plan.Add(node, id, input.port, input.filter_with_member, input.outputs),
+        !node.expander));
   }
-  if (parts.size() < request.inputs.size() || (node.station.keys == 0 && !node.windows)) {
+  if (parts.size() < request.inputs.size() ||
+      (node.station.keys == 0 && !node.windows && !node.expander)) {
     Graph::Opening& opening = graph_.OpeningOf(node, id);
-    opening.rows = ConstantRows(request.operation.branches, opening.arena);
+    opening.rows = ConstantRowsByPort(request.operation, opening.arena);
   }
   return id;
 }
 
-Part Wiring::AddPart(const Input& input, QuerySlot slot) {
+Part Wiring::AddPart(const Input& input, QuerySlot slot, bool seeded) {
   const Part part = graph_.AddPart(*input.stream, slot, input.member);
-  if (input.stream->definition.traits.changes) changing_parts_.push_back(part);
+  if (seeded && input.stream->definition.traits.changes) changing_parts_.push_back(part);
   return part;
 }
 

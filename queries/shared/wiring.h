@@ -46,6 +46,7 @@ class Wiring {
     ExprPtr filter;
     ExprPtr filter_with_member;
     ExprList outputs;
+    uint32_t port = 0;
   };
   using Inputs = absl::InlinedVector<Input, 1>;
   // What sets a member apart within its node.
@@ -62,6 +63,8 @@ class Wiring {
   Inputs ResolveBranches(const Operation& operation);
   // Each sets the stream and member of `reader`, and may rewrite its expressions.
   void ReadPlain(const Operation& operation, Input& reader);
+  void ReadExpander(const Operation& operation, absl::FunctionRef<std::unique_ptr<Expander>()> make,
+                    Input& reader);
   void ReadWindows(const Operation& operation, Input& reader);
   // Each finds the node, and fills in the request's inputs and the member's aggregates and range.
   OperatorNode& JoinPool(Request& request, WindowMember& member);
@@ -75,7 +78,8 @@ class Wiring {
   std::pair<MemberId, bool> Join(OperatorNode& node, const Request& request);
   IntakeId AddIntake(OperatorNode& node, const std::string& key, uint64_t seed,
                      const Request& request);
-  Part AddPart(const Input& input, QuerySlot slot);
+  // With `seeded`, a changing input first gives it the rows that it has.
+  Part AddPart(const Input& input, QuerySlot slot, bool seeded = true);
   int64_t NewestOf(const OperatorNode& node) const;
 
   Graph& graph_;

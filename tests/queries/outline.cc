@@ -7,6 +7,7 @@
 
 #include "core/types/codec.h"
 #include "core/types/regex.h"
+#include "queries/shared/spec_text.h"
 
 namespace weir {
 namespace {
@@ -94,6 +95,7 @@ Parts PartsOf(const Over& spec) {
           fmt::format("{}{} calls{}", Words(spec.time), Words(spec.order), spec.calls.size())};
 }
 Parts PartsOf(const ChangeLog& /*spec*/) { return {"ChangeLog", ""}; }
+Parts PartsOf(const auto& spec) { return {KindOf(OperatorSpec(spec)), ""}; }
 
 std::string Outline(const Operation& operation) {
   const auto [name, settings] =

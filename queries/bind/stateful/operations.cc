@@ -104,6 +104,15 @@ class Describer {
     SetClock(Add("_time", TypeId::kTimestampTz), Derive(Clock::Kind::kArrival));
   }
 
+  void operator()(const Unnest& spec) {
+    AddInputs(inputs(), spec.arrays.size() + 1);
+    for (uint32_t i = 0; i < inputs(); ++i) SetClock(i, ClockOfOutput(operation_.branches, i));
+    for (const uint32_t array : spec.arrays) Add("unnest", operation_.input.types[array].Element());
+    Add("ordinality", TypeId::kInt64);
+    operation_.changes = operation_.input.retracts;
+  }
+  void operator()(const auto& /*join*/) {}
+
  private:
   static bool IsInstant(const Window& window) {
     return TotalMicros(window.size()) == 1 && TotalMicros(window.slide()) == 1;
