@@ -10,6 +10,7 @@
 #include <absl/container/btree_set.h>
 #include <absl/functional/function_ref.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -33,6 +34,13 @@ inline int64_t ShiftTime(int64_t time, int64_t micros) {
   int64_t sum = 0;
   if (__builtin_add_overflow(time, micros, &sum)) return micros < 0 ? kBeginningOfTime : kEndOfTime;
   return sum;
+}
+
+// Calls `visit` with each run of up to kBatchRows items.
+template <typename T, typename Visitor>
+void ForEachBatch(std::span<const T> items, Visitor visit) {
+  for (size_t begin = 0; begin < items.size(); begin += kBatchRows)
+    visit(items.subspan(begin, std::min<size_t>(kBatchRows, items.size() - begin)));
 }
 
 // Rows keep their numbers until Compact. Nothing that it gives depends on a hash.
@@ -87,6 +95,10 @@ class JoinStem {
 
   IntakeId intake(RowId row) const { return rows_.header(row).intake; }
   uint64_t step(RowId row) const { return rows_.header(row).step; }  // Once it is built.
+  // Puts built rows in order of arrival, which their numbers do not.
+  std::pair<uint64_t, uint32_t> rank(RowId row) const {
+    return {step(row), rows_.header(row).place};
+  }
   int64_t time(RowId row) const { return rows_.Word(row, *time_); }
   // A number for the join's own use, such as a count of matches. It starts at 0, and is saved.
   uint32_t& tally(RowId row) { return rows_.header(row).tally; }
@@ -97,8 +109,8 @@ class JoinStem {
   }
   std::span<const Type> types() const { return rows_.types(); }
   size_t size() const { return rows_.size(); }
-  // Walks all rows. Between steps.
-  std::vector<RowId> RowsOf(IntakeId intake) const;
+  // In order of arrival. It walks all rows, between steps.
+  std::vector<RowId> RowsOf(IntakeId owner) const;
 
   // Frees rows that are no longer needed, each intake's in order of arrival and by whole buckets of
   // time, of which a retention spans at least 16. So a row may stay a little longer than it must.
@@ -133,6 +145,7 @@ class JoinStem {
 
   void Add(const Changes& changes, RowIndexes rows);
   void TakeBack(const Changes& changes, RowIndexes rows);
+  void FindOldest(const Probes& probes, std::span<RowId> rows) const;
   void Enqueue(std::span<const RowId> rows);
   void Erase(std::span<const RowId> rows);
 

@@ -58,13 +58,18 @@ class RowIndex {
   static constexpr uint32_t kNoHash = ~0U;
 
   StoredRows::Link& LinkOf(RowId row) const { return rows_->link(row, link_); }
-  // Also fetches what Locate will read. A row that can be in no chain gets kNoHash.
+  // Also fetches their slots. A row that can be in no chain gets kNoHash.
   void Hash(std::span<const Vector> key, std::span<const IntakeId> intakes,
             std::span<uint32_t> hashes) const;
   bool Same(Datum a, Datum b) const;
   bool HasKey(RowId stored, std::span<const Vector> key, uint32_t row) const;
-  // The slot that holds the key, or the empty one where it belongs.
-  size_t Locate(std::span<const Vector> key, uint32_t row, IntakeId intake, uint32_t hash) const;
+  // The first slot from `at` on that has the hash or is empty.
+  size_t NextWith(uint32_t hash, size_t at) const;
+  // Finds that slot for each hash, and fetches its row.
+  void Approach(std::span<const uint32_t> hashes, std::span<uint32_t> places) const;
+  // From there on, the slot that holds the key, or the empty one where it belongs.
+  size_t Locate(std::span<const Vector> key, uint32_t row, IntakeId intake, uint32_t hash,
+                size_t at) const;
   // The last row from `row` on whose time is after `time`, as that of `row` is.
   RowId LastAfter(RowId row, int64_t time) const;
   RowId Skip(RowId row, int64_t time) const;

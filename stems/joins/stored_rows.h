@@ -23,13 +23,14 @@ inline constexpr RowId kNoRow = std::numeric_limits<RowId>::max();
 // number that was freed last, or else limit(). While it is empty it allocates next to nothing.
 class StoredRows {
  public:
-  enum class Status : uint32_t { kFree, kArriving, kBuilt, kLeaving };
+  enum class Status : uint64_t { kFree, kArriving, kBuilt, kLeaving };
   struct Header {
-    uint64_t step = 0;
+    uint64_t step : 62 = 0;
+    Status status : 2 = Status::kArriving;
+    uint32_t place = 0;  // Among the rows of its step.
     IntakeId intake = 0;
     RowId next = kNoRow;  // For its holder, while the row is not free.
     uint32_t tally = 0;
-    Status status = Status::kArriving;
   };
   // A row's place in one index.
   struct Link {
@@ -43,10 +44,10 @@ class StoredRows {
   StoredRows(std::span<const Type> types, size_t links);
 
   std::span<const Type> types() const { return types_; }
-  // It is NULL in the rows that are there.
-  void AppendColumn(Type type);
+  // `types` begin with those that it has. The rest are NULL in the rows that are there.
+  void Widen(std::span<const Type> types);
 
-  // Copies rows[i] of `changes` into a new row, and sets ids[i] to its number.
+  // Copies rows[i] of `changes` into a new row, and sets ids[i] to its number. Up to kBatchRows.
   void Add(const Changes& changes, RowIndexes rows, std::span<RowId> ids);
   void Free(RowId row);
 
