@@ -266,6 +266,13 @@ void JoinStem::Forget(std::span<const IntakeId> intakes) {
   }
 }
 
+void JoinStem::ForgetBefore(absl::FunctionRef<uint64_t(IntakeId)> first_step) {
+  for (RowId row = 0; row < rows_.limit(); ++row) {
+    if (rows_.header(row).status != Status::kFree && step(row) < first_step(intake(row)))
+      Erase({&row, 1});
+  }
+}
+
 size_t JoinStem::bytes() const {
   size_t bytes = rows_.bytes() + ((arriving_.capacity() + leaving_.capacity()) * sizeof(RowId)) +
                  (queues_.size() * 2 * sizeof(decltype(queues_)::value_type));

@@ -94,7 +94,7 @@ class JoinStem {
   }
 
   IntakeId intake(RowId row) const { return rows_.header(row).intake; }
-  uint64_t step(RowId row) const { return rows_.header(row).step; }  // Once it is built.
+  uint64_t step(RowId row) const { return rows_.header(row).step; }  // Until it is built, later than any.
   // Puts built rows in order of arrival, which their numbers do not.
   std::pair<uint64_t, uint32_t> rank(RowId row) const {
     return {step(row), rows_.header(row).place};
@@ -126,6 +126,9 @@ class JoinStem {
   bool sparse() const { return rows_.sparse(); }
   // Returns each row's new number, by its old one.
   std::vector<RowId> Compact();
+
+  // Frees each intake's rows of steps before the given one. It walks all rows, which have no time.
+  void ForgetBefore(absl::FunctionRef<uint64_t(IntakeId)> first_step);
 
   // As in Stem.
   void Forget(std::span<const IntakeId> intakes);

@@ -25,7 +25,7 @@ class StoredRows {
  public:
   enum class Status : uint64_t { kFree, kArriving, kBuilt, kLeaving };
   struct Header {
-    uint64_t step : 62 = 0;
+    uint64_t step : 62 = (uint64_t{1} << 62) - 1;
     Status status : 2 = Status::kArriving;
     uint32_t place = 0;  // Among the rows of its step.
     IntakeId intake = 0;
