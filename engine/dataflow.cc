@@ -10,7 +10,8 @@ namespace weir {
 Dataflow::Dataflow(const Settings& settings, size_t seats, MaintainStream maintain_stream)
     : settings_(settings),
       maintain_stream_(std::move(maintain_stream)),
-      catalog_({seats, settings.merge_limit, settings.random_route_seed}, shards_, *this) {
+      catalog_({seats, settings.merge_limit, settings.random_route_seed, settings.probe_order},
+               shards_, *this) {
   while (seats_.size() < seats) seats_.push_back({.number = seats_.size()});
 }
 

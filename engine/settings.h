@@ -45,6 +45,7 @@ struct Settings {
   // These change no result, which tests show by varying them.
   uint32_t batch_rows = kBatchRows;
   std::optional<uint64_t> random_route_seed;
+  std::vector<uint32_t> probe_order;  // Of the inputs of every join. Empty to adapt it.
   size_t merge_limit = GroupedFilter::kDefaultMergeLimit;
 };
 

@@ -1,8 +1,19 @@
 #include "core/expressions/logic.h"
 
+#include <algorithm>
+
+#include "core/functions/registry.h"
+
 namespace weir {
 
 ExprPtr MakeBool(bool value) { return MakeConstant(Value::Of(value), TypeId::kBool); }
+
+ExprPtr MakeComparison(std::string_view name, ExprPtr left, ExprPtr right) {
+  const Function* function =
+      *std::ranges::find(Registry::Builtin().Overloads(name), left->type.id,
+                         [](const Function* one) { return one->parameters.front().type.id; });
+  return MakeCall(*function, TypeId::kBool, {std::move(left), std::move(right)});
+}
 
 ExprPtr Connect(Expr::Kind kind, ExprList conditions) {
   if (conditions.size() == 1) return std::move(conditions.front());

@@ -35,7 +35,9 @@ class PartExplainer {
     ExplainTests();
     ExplainOutput();
     if (const OperatorNode* node = stream_.node) {
-      for (const Part& input : node->intakes[node->members[member_].intake].parts)
+      const IntakeId intake = node->members[member_].intake;
+      const Parts& parts = node->intakes[intake].parts;
+      for (const Part& input : node->joins ? node->joins->PartsOf(member_, intake, parts) : parts)
         PartExplainer(input, depth_ + 1, lines_).Explain();
     }
   }

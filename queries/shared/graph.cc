@@ -51,6 +51,9 @@ void Graph::Release(OperatorNode& node, MemberId member) {
   if (!node.members.Release(member)) return;
   std::vector<IntakeId>& dropped = unsettled_[node.station.id];
   if (node.windows) node.windows->op().DropMember(member);
+  if (node.joins) {
+    for (const Part& part : node.joins->DropMember(member, intake)) DropPart(part);
+  }
 
   const Parts parts = node.intakes[intake].parts;
   if (!node.intakes.Release(intake)) return;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/intern_table.h"
+#include "queries/shared/join_pool.h"
 #include "queries/shared/stream.h"
 #include "queries/shared/window_pool.h"
 #include "stems/expander.h"
@@ -53,6 +54,8 @@ struct OperatorNode {
   bool grows_forever = false;
   std::unique_ptr<Expander> expander;   // If it keeps no state. Its station then has no operator.
   std::unique_ptr<WindowPool> windows;  // Null unless the operator is a WindowOperator.
+  // Null unless it is a JoinOperator, whose rows go out under their intake.
+  std::unique_ptr<JoinPool> joins;
   // The operator's output, with the member of each row put in at `member_column`.
   Stream output;
   uint32_t member_column = 0;

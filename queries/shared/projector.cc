@@ -1,6 +1,7 @@
 #include "queries/shared/projector.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "stems/selection.h"
 
@@ -73,12 +74,14 @@ void Projector::AssignWork(const SharedPlan& plan, const Changes& input) {
       *for_query++ = match;
       continue;
     }
+    if (work.once_per_intake && IsRepeat(work, match)) continue;
     work.rows.push_back(match.row);
     work.parameter_rows.push_back(match.reader.parameter_row);
     work.intakes.push_back(match.reader.destination.intake);
     work.slots.push_back(match.slot);
   }
   matches.erase(for_query, matches.end());
+  first_row_ += input.rows.size;
 
   projection_.results.results.resize(matches.size());
   std::ranges::transform(matches, projection_.results.results.begin(), [&](const Match& match) {
@@ -93,6 +96,13 @@ void Projector::AssignWork(const SharedPlan& plan, const Changes& input) {
   });
 }
 
+inline bool Projector::IsRepeat(Work& work, const Match& match) const {
+  const IntakeId intake = match.reader.destination.intake;
+  if (intake >= work.last_sent.size()) work.last_sent.resize(intake + 1);
+  const uint64_t row = first_row_ + match.row;
+  return std::exchange(work.last_sent[intake], row) == row;
+}
+
 inline Projector::Work& Projector::WorkOf(const SharedPlan& plan, ShapeId shape) {
   uint32_t& index = work_of_shape_[shape];
   if (index != kNone) return work_[index];
@@ -100,7 +110,10 @@ inline Projector::Work& Projector::WorkOf(const SharedPlan& plan, ShapeId shape)
   if (work_.size() < shapes_) work_.emplace_back();
   Work& work = work_[index];
   work.shape = shape;
-  work.part = plan.shapes()[shape].node == nullptr ? parts_++ : kNone;
+  const OperatorNode* node = plan.shapes()[shape].node;
+  work.part = node == nullptr ? parts_++ : kNone;
+  work.once_per_intake =
+      node != nullptr && node->joins && node->joins->IsPooled(plan.shapes()[shape].port);
   work.rows.clear();
   work.parameter_rows.clear();
   work.intakes.clear();

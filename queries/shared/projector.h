@@ -50,10 +50,13 @@ class Projector {
     // For a node.
     std::vector<IntakeId> intakes;
     std::vector<QuerySlot> slots;
+    bool once_per_intake = false;
+    std::vector<uint64_t> last_sent;  // By intake: the row, as counted by `first_row_`.
   };
 
   void FindReaders(const SharedPlan& plan, std::span<const LineageWord> matches);
   void AssignWork(const SharedPlan& plan, const Changes& input);
+  bool IsRepeat(Work& work, const Match& match) const;
   Work& WorkOf(const SharedPlan& plan, ShapeId shape);
   // Returns whether any value is an error.
   bool Compute(const Shape& shape, const Batch& batch, const Work& work, Batch& outputs);
@@ -64,6 +67,7 @@ class Projector {
   std::vector<uint32_t> work_of_shape_;
   std::vector<Work> work_;  // With spares.
   size_t shapes_ = 0;
+  uint64_t first_row_ = 1;  // Counts the rows of all calls.
   uint32_t parts_ = 0;
   std::vector<uint32_t> kept_;
   Projection projection_;

@@ -16,6 +16,16 @@ std::string ToText(Interval length) {
   return text;
 }
 
+std::string DescribeBounds(std::span<const TimeBound> bounds) {
+  std::string text;
+  for (const TimeBound& bound : bounds) {
+    text += fmt::format("{}input {} from {} to {} after input {}", text.empty() ? "" : ", ",
+                        bound.to.port + 1, ToText({.micros = bound.low}),
+                        ToText({.micros = bound.high}), bound.from.port + 1);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string SharedPartOf(const Operation& operation) {
@@ -52,6 +62,8 @@ std::string DescribeOwnPart(const OperatorSpec& spec) {
           return "with a gap of " + ToText({.micros = one.gap_micros});
         } else if constexpr (requires { one.age; }) {
           return fmt::format("{} {} old", one.inclusive ? "at most" : "under", ToText(one.age));
+        } else if constexpr (requires { one.bounds; }) {
+          return DescribeBounds(one.bounds);
         } else if constexpr (requires { one.limit; }) {
           return one.offset == 0 ? fmt::format("the first {}", one.limit)
                                  : fmt::format("{} after the first {}", one.limit, one.offset);
@@ -68,6 +80,7 @@ bool GrowsForever(const OperatorSpec& spec, const OperatorInput& input) {
              return call.function->light && !call.distinct;
            });
   }
+  if (const auto* join = std::get_if<InnerJoin>(&spec)) return join->bounds.empty();
   if (const auto* top = std::get_if<TopRows>(&spec)) return !top->time && input.keys > 0;
   const auto* over = std::get_if<Over>(&spec);
   return over != nullptr && over->mode == Over::Mode::kInTime && input.keys > 0 &&

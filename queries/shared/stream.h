@@ -20,6 +20,7 @@ struct StreamSettings {
   size_t seats = 1;  // Of the threads that may route rows.
   size_t merge_limit = GroupedFilter::kDefaultMergeLimit;
   std::optional<uint64_t> random_route_seed;
+  std::vector<uint32_t> probe_order;
 };
 
 // It never moves.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/expressions/rewrite.h"
 #include "queries/shared/identity.h"
 #include "queries/shared/spec_text.h"
 #include "queries/shared/wiring.h"
@@ -12,14 +13,10 @@ namespace {
 uint32_t FirstAggregate(const Operation& operation) { return operation.input.keys + 2; }
 
 ExprPtr MoveColumns(const ExprPtr& expr, absl::FunctionRef<uint32_t(uint32_t)> move) {
-  if (!expr->reads_row) return expr;
-  if (expr->kind == Expr::Kind::kColumn) {
-    const uint32_t column = move(expr->index);
-    return column == expr->index ? expr : MakeColumn(column, expr->type);
-  }
-  ExprList arguments;
-  for (const ExprPtr& argument : expr->arguments) arguments.push_back(MoveColumns(argument, move));
-  return MakeNode(expr->kind, expr->type, std::move(arguments), expr->function);
+  return ReplaceColumns(expr, [&](const ExprPtr& column) {
+    const uint32_t moved = move(column->index);
+    return moved == column->index ? column : MakeColumn(moved, column->type);
+  });
 }
 
 void AddAggregate(OperatorNode& node, const Operation& operation, const AggregateCall& call,
@@ -35,7 +32,7 @@ void Wiring::ReadWindows(const Operation& operation, Input& reader) {
   Request request = {operation, {}, DescribeOwnPart(operation.spec)};
   WindowMember member = {.window = spec.window};
   OperatorNode& node =
-      CanBePooled(operation) ? JoinPool(request, member) : JoinSameWindows(request, member);
+      CanBePooled(operation) ? JoinWindowPool(request, member) : JoinSameWindows(request, member);
 
   const uint32_t first_aggregate = FirstAggregate(operation);
   member.guard = GuardOf(*reader.filter, first_aggregate);
@@ -74,7 +71,7 @@ void Wiring::ReadWindows(const Operation& operation, Input& reader) {
   for (ExprPtr& output : reader.outputs) output = MoveColumns(output, move);
 }
 
-OperatorNode& Wiring::JoinPool(Request& request, WindowMember& member) {
+OperatorNode& Wiring::JoinWindowPool(Request& request, WindowMember& member) {
   const Operation& operation = request.operation;
   const auto& spec = std::get<WindowGroups>(operation.spec);
   const Branch& branch = operation.branches.front();

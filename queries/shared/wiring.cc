@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/expressions/logic.h"
-#include "core/functions/registry.h"
 #include "core/limits.h"
 #include "queries/shared/constant_rows.h"
 #include "queries/shared/identity.h"
@@ -17,14 +16,10 @@ namespace {
 
 constexpr size_t kUsualKeyBytes = 512;
 
-ExprPtr IsMember(const OperatorNode& node, MemberId member) {
-  static const Function& equals = **std::ranges::find(
-      Registry::Builtin().Overloads("="), OperatorNode::kMemberType,
-      [](const Function* function) { return function->parameters.front().type; });
-  return MakeCall(
-      equals, TypeId::kBool,
-      {MakeColumn(node.member_column, OperatorNode::kMemberType),
-       MakeConstant(Value::Of(static_cast<int32_t>(member)), OperatorNode::kMemberType)});
+ExprPtr IsOwner(const OperatorNode& node, uint32_t owner) {
+  return MakeComparison(
+      "=", MakeColumn(node.member_column, OperatorNode::kMemberType),
+      MakeConstant(Value::Of(static_cast<int32_t>(owner)), OperatorNode::kMemberType));
 }
 
 std::vector<Batch> ConstantRowsByPort(const Operation& operation, Arena& arena) {
@@ -82,14 +77,23 @@ Wiring::Input Wiring::Resolve(const Branch& branch, const ExprPtr& filter, ExprL
 
   if (std::holds_alternative<WindowGroups>(branch.operation->spec)) {
     ReadWindows(*branch.operation, input);
+  } else if (std::holds_alternative<InnerJoin>(branch.operation->spec)) {
+    ReadInnerJoin(*branch.operation, input);
   } else if (const auto* unnest = std::get_if<Unnest>(&branch.operation->spec)) {
     ReadExpander(*branch.operation, [&] { return MakeExpander(*unnest); }, input);
   } else {
     ReadPlain(*branch.operation, input);
   }
-  input.filter_with_member =
-      Connect(Expr::Kind::kAnd, {IsMember(*input.stream->node, input.member), input.filter});
+  input.filter_with_member = WithMember(input, input.filter);
   return input;
+}
+
+ExprPtr Wiring::WithMember(const Input& input, const ExprPtr& filter) {
+  const OperatorNode* node = input.stream->node;
+  if (node == nullptr) return filter;
+  if (!node->joins) return Connect(Expr::Kind::kAnd, {IsOwner(*node, input.member), filter});
+  return Connect(Expr::Kind::kAnd, {IsOwner(*node, node->members[input.member].intake),
+                                    StartOfJoin(*node, input.member), filter});
 }
 
 Wiring::Inputs Wiring::ResolveBranches(const Operation& operation) {

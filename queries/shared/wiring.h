@@ -58,16 +58,21 @@ class Wiring {
     // Whether members with other starts and descriptions can have the same intake.
     bool shares_intake = false;
   };
+  struct SharedJoin;
 
   Input Resolve(const Branch& branch, const ExprPtr& filter, ExprList outputs);
+  // `filter`, for the rows that the input's member has among those of its stream.
+  static ExprPtr WithMember(const Input& input, const ExprPtr& filter);
+  static ExprPtr StartOfJoin(const OperatorNode& node, MemberId member);
   Inputs ResolveBranches(const Operation& operation);
   // Each sets the stream and member of `reader`, and may rewrite its expressions.
   void ReadPlain(const Operation& operation, Input& reader);
   void ReadExpander(const Operation& operation, absl::FunctionRef<std::unique_ptr<Expander>()> make,
                     Input& reader);
+  void ReadInnerJoin(const Operation& operation, Input& reader);
   void ReadWindows(const Operation& operation, Input& reader);
   // Each finds the node, and fills in the request's inputs and the member's aggregates and range.
-  OperatorNode& JoinPool(Request& request, WindowMember& member);
+  OperatorNode& JoinWindowPool(Request& request, WindowMember& member);
   OperatorNode& JoinSameWindows(Request& request, WindowMember& member);
   OperatorNode& FindWindows(const Request& request, std::string_view shape,
                             const OperatorInput& input, uint32_t time);

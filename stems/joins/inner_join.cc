@@ -15,7 +15,10 @@ namespace {
 // All that the SteMs of one operator have in common.
 struct InnerJoinPlan {
   InnerJoinPlan(const InnerJoin& spec, ProbeSettings probe_settings)
-      : graph(spec), members(graph.ports()), bounds(spec.bounds), settings(std::move(probe_settings)) {
+      : graph(spec),
+        members(graph.ports()),
+        bounds(spec.bounds),
+        settings(std::move(probe_settings)) {
     for (uint32_t port = 0; port < graph.ports(); ++port) {
       for (uint32_t column = 0; column < spec.inputs[port].types.size(); ++column)
         first_columns.push_back({port, column});

@@ -13,8 +13,8 @@
 namespace weir {
 
 // Rows go out under their intake, once for all of its members, within the widest of their bounds.
-// Output: all columns of each input in turn; as bigints, the earliest step of the combination's rows
-// and the gap that each bound limits; and then the columns that were added.
+// Output: all columns of each input in turn; as bigints, the earliest step of the combination's
+// rows and the gap that each bound limits; and then the columns that were added.
 class InnerJoinOperator : public JoinOperator {
  public:
   // The `low` and `high` of the bounds are per member.

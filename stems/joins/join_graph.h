@@ -76,7 +76,9 @@ class TimeGaps {
   int64_t RetentionOf(uint32_t port) const;
 
  private:
-  static int64_t Negate(int64_t micros) { return micros == kBeginningOfTime ? kEndOfTime : -micros; }
+  static int64_t Negate(int64_t micros) {
+    return micros == kBeginningOfTime ? kEndOfTime : -micros;
+  }
   int64_t most(uint32_t from, uint32_t to) const { return most_[(from * ports_) + to]; }
   void Limit(uint32_t from, uint32_t to, int64_t micros);
 

@@ -94,7 +94,9 @@ class JoinStem {
   }
 
   IntakeId intake(RowId row) const { return rows_.header(row).intake; }
-  uint64_t step(RowId row) const { return rows_.header(row).step; }  // Until it is built, later than any.
+  uint64_t step(RowId row) const {
+    return rows_.header(row).step;
+  }  // Until it is built, later than any.
   // Puts built rows in order of arrival, which their numbers do not.
   std::pair<uint64_t, uint32_t> rank(RowId row) const {
     return {step(row), rows_.header(row).place};

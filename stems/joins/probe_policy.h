@@ -12,8 +12,8 @@ namespace weir {
 // These change no result.
 struct ProbeSettings {
   std::optional<uint64_t> random_seed;  // With one, every choice is random.
-  // Unless it is empty, inputs are probed in this order as far as equalities link them, and then the
-  // others. It is there to measure what adapting gains.
+  // Unless it is empty, inputs are probed in this order as far as equalities link them, and then
+  // the others. It is there to measure what adapting gains.
   std::vector<uint32_t> fixed_order;
 };
 

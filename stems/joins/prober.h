@@ -5,7 +5,6 @@
 #include <absl/container/inlined_vector.h>
 #include <absl/functional/function_ref.h>
 
-
 #include <cstdint>
 #include <deque>
 #include <memory>

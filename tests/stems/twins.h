@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -22,6 +24,7 @@ struct Row {
   IntakeId intake = 0;
   Cells cells;
   int8_t diff = 1;
+  uint32_t port = 0;  // All have the same types.
 };
 
 // Writes a change as "+ member:cell,cell".
@@ -72,6 +75,12 @@ class Twins {
 
  private:
   void Insert(Stem& stem, std::span<const Row> rows) const {
+    const auto next_port = std::ranges::adjacent_find(rows, std::not_equal_to(), &Row::port);
+    if (next_port != rows.end()) {
+      Insert(stem, {rows.begin(), next_port + 1});
+      Insert(stem, {next_port + 1, rows.end()});
+      return;
+    }
     std::vector<Cells> cells;
     std::vector<IntakeId> intakes;
     std::vector<int8_t> diffs;
@@ -81,7 +90,7 @@ class Twins {
       diffs.push_back(row.diff);
     }
     Arena arena;
-    if (!rows.empty()) stem.Insert({BatchOf(types_, cells, arena), intakes, diffs});
+    if (!rows.empty()) stem.Insert({BatchOf(types_, cells, arena), intakes, diffs, rows[0].port});
   }
 
   const Operator& operator_;
