@@ -18,6 +18,7 @@
 #include "stems/aggregates/aggregate.h"
 #include "stems/joins/join_specs.h"
 #include "stems/operator.h"
+#include "stems/over/frame_bound.h"
 #include "stems/windows/window.h"
 
 namespace weir {
@@ -98,13 +99,7 @@ struct OverCall {
     kNtile,  // Into `offset` parts.
   };
   struct Bound {
-    enum class Kind : uint8_t {
-      kUnboundedPreceding,
-      kPreceding,
-      kCurrentRow,
-      kFollowing,
-      kUnboundedFollowing
-    };
+    using Kind = FrameBoundKind;
     Kind kind = Kind::kCurrentRow;
     // Not negative. A bigint for ROWS. For RANGE, which then has one sort key: an interval for a
     // time or an interval, a bigint for an integer, a double for a float, or a numeric.

@@ -8,7 +8,7 @@ namespace weir {
 namespace {
 
 using syntax::Expr;
-using BoundKind = OverCall::Bound::Kind;
+using BoundKind = FrameBoundKind;
 
 // The bits of a window's frameOptions.
 constexpr int32_t kFrameIsWritten = 0x1;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "queries/parse/tokens.h"
-#include "stems/specs.h"
+#include "stems/over/frame_bound.h"
 
 namespace weir::syntax {
 
@@ -80,7 +80,7 @@ struct SortItem {
 
 struct Frame {
   struct Bound {
-    OverCall::Bound::Kind kind = OverCall::Bound::Kind::kCurrentRow;
+    FrameBoundKind kind = FrameBoundKind::kCurrentRow;
     std::optional<Expr> distance;
   };
   bool by_rows = false;
