@@ -124,6 +124,11 @@ std::variant<RunArguments, ExitStatus> ParseCommandLine(int argc, char** argv) {
       ->type_name("SIZE");
   run.add_option("--stats", arguments.stats_path, "Write counts, times and peak memory as JSON")
       ->type_name("FILE");
+  // For benchmarks, and so in no group of the help.
+  run.add_option("--probe-order", arguments.settings.probe_order)
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->group("");
 
   try {
     app.parse(argc, argv);
