@@ -32,5 +32,7 @@ inline constexpr size_t kMaxGroupingSets = 4096;
 inline constexpr size_t kMaxWindowsPerRow = 100'000;
 // Stateful operators, or queries, that read one another in a chain.
 inline constexpr size_t kMaxStages = 100;
+// The items of one FROM, and the joins that the subqueries of one SELECT need.
+inline constexpr size_t kMaxJoinInputs = 64;
 
 }  // namespace weir

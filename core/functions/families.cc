@@ -22,6 +22,7 @@ const Registry& Registry::Builtin() {
     AddJsonReading(registry);
     AddJsonBuilding(registry);
     AddArrayFunctions(registry);
+    AddSetFunctions(registry);
     return registry;
   }();
   return builtin;

@@ -22,5 +22,6 @@ void AddTimeConversions(Registry& registry);
 void AddJsonReading(Registry& registry);
 void AddJsonBuilding(Registry& registry);
 void AddArrayFunctions(Registry& registry);
+void AddSetFunctions(Registry& registry);
 
 }  // namespace weir

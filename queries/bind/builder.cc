@@ -207,6 +207,11 @@ SqlFunctions Builder::Calls() const {
 
 ExprPtr MakeNull(Type type) { return MakeConstant(Value(Datum::Null(type.id)), type); }
 
+ExprPtr DropModifier(const ExprPtr& expr) {
+  const Type plain = expr->type.WithoutModifier();
+  return expr->type == plain ? expr : MakeNode(Expr::Kind::kCoalesce, plain, {expr});
+}
+
 ExprPtr MakeNot(ExprPtr condition) {
   static const Function& negation = Only("not");
   return MakeCall(negation, TypeId::kBool, {std::move(condition)});

@@ -101,6 +101,8 @@ class Builder {
 };
 
 ExprPtr MakeNull(Type type);
+// The same value, with no modifier in its type. A cast would rightly leave it as it is.
+ExprPtr DropModifier(const ExprPtr& expr);
 // A call of "not" or "is null".
 ExprPtr MakeNot(ExprPtr condition);
 ExprPtr MakeIsNull(ExprPtr value);

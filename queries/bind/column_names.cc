@@ -8,11 +8,12 @@ using Kind = syntax::Expr::Kind;
 constexpr std::string_view kNameless = "?column?";
 
 std::string_view FirstColumnName(const syntax::Select& select) {
-  if (const auto* all = std::get_if<syntax::UnionAll>(&select.body)) {
+  if (const auto* all = std::get_if<syntax::SetOperations>(&select.body)) {
     return FirstColumnName(all->operands.front());
   }
   const auto* simple = std::get_if<syntax::SimpleSelect>(&select.body);
-  return simple == nullptr ? "column1" : ColumnName(simple->targets.front());
+  return simple == nullptr || simple->targets.empty() ? "column1"
+                                                      : ColumnName(simple->targets.front());
 }
 
 // A name that outlasts a cast or a CASE around the expression, or nothing.
@@ -29,6 +30,8 @@ std::string_view OwnName(const syntax::Expr& expr) {
       return "nullif";
     case Kind::kArray:
       return "array";
+    case Kind::kExists:
+      return "exists";
     case Kind::kSubquery:
       return FirstColumnName(*expr.select);
     case Kind::kCast:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/functions/registry.h"
 #include "queries/bind/inlining.h"
@@ -96,8 +97,9 @@ ExprPtr ExpressionBinder::BindCompound(const syntax::Expr& expr) {
       return BindQuantified(expr);
     case Syntax::kCase:
     case Syntax::kSimpleCase:
-      return BindCase(expr);
+      return WithoutSets().BindCase(expr);
     case Syntax::kCoalesce:
+      return WithoutSets().BindCoalesce(expr);
     case Syntax::kExtreme:
       return BindCoalesce(expr);
     case Syntax::kNullIf:
@@ -108,13 +110,24 @@ ExprPtr ExpressionBinder::BindCompound(const syntax::Expr& expr) {
     case Syntax::kSlice:
       return BindSubscript(expr);
     case Syntax::kSubquery:
-      return subqueries_.BindScalar(expr, scope_);
+      return BindScalarSubquery(expr);
+    case Syntax::kExists:
+      return BindExists(expr);
+    case Syntax::kAnyRow:
+    case Syntax::kAllRows:
+      return BindQuantifiedSubquery(expr);
     case Syntax::kNamedArgument:
       throw Unsupported("a named argument", PlaceOf(expr), "only make_interval takes them");
     default:
       throw Unsupported("a row as a value", PlaceOf(expr),
                         "rows can be compared, as in (a, b) = (1, 2); otherwise name each column");
   }
+}
+
+ExpressionBinder ExpressionBinder::WithoutSets() const {
+  Clause clause = clause_;
+  if (std::exchange(clause.sets, false)) clause.name = "CASE or COALESCE";
+  return In(clause);
 }
 
 ExprList ExpressionBinder::CastAll(std::span<const Operand> operands, Type type,
@@ -126,6 +139,7 @@ ExprList ExpressionBinder::CastAll(std::span<const Operand> operands, Type type,
 }
 
 ExprPtr ExpressionBinder::BindFunction(const syntax::Expr& call) {
+  if (IsSetFunction(call.name)) return Calls::BindSet(call, *this);
   const auto overloads = Registry::Builtin().Overloads(call.name);
   if (overloads.empty() ? IsCallAcrossRows(call.name) : call.clauses != nullptr) {
     return Calls::Bind(call, *this);

@@ -1,4 +1,5 @@
-// Resolves the names and types of an expression. predicates.cc has the methods that bind tests.
+// Resolves the names and types of an expression. predicates.cc has the methods that bind tests,
+// and select/subqueries.cc those that bind subqueries.
 #pragma once
 
 #include <span>
@@ -20,6 +21,7 @@ struct Clause {
   bool aggregates = false;
   bool over = false;
   bool now = false;
+  bool sets = false;  // Functions that return rows.
 };
 
 // Cheap to copy.
@@ -40,6 +42,8 @@ class ExpressionBinder {
  private:
   Operand BindUncounted(const syntax::Expr& expr);
   ExprPtr BindCompound(const syntax::Expr& expr);
+  // For the arms of a CASE or a COALESCE.
+  ExpressionBinder WithoutSets() const;
 
   ExprPtr BindFunction(const syntax::Expr& call);
   // Null unless a SQL function has the name.
@@ -63,6 +67,10 @@ class ExpressionBinder {
   ExprPtr BindBetween(const syntax::Expr& test);
   ExprPtr BindIn(const syntax::Expr& test);
   ExprPtr BindQuantified(const syntax::Expr& test);
+
+  ExprPtr BindScalarSubquery(const syntax::Expr& expr);
+  ExprPtr BindExists(const syntax::Expr& test);
+  ExprPtr BindQuantifiedSubquery(const syntax::Expr& test);
 
   // The fields of a row, or else the one value.
   Operands BindFields(const syntax::Expr& expr);

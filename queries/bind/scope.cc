@@ -7,6 +7,7 @@
 #include <charconv>
 #include <vector>
 
+#include "queries/bind/joins/outer_columns.h"
 #include "queries/parse/refusals.h"
 
 namespace weir {
@@ -19,12 +20,15 @@ template <typename Test>
 ExprPtr FindIf(const Scope& scope, const syntax::Expr& column, const Tokens& tokens, Test test) {
   ExprPtr found;
   for (size_t i = 0; i < scope.size(); ++i) {
-    if (!test(scope.Name(i), column.name)) continue;
+    if (!test(i)) continue;
     if (found) {
       throw Error(sqlstate::kAmbiguousColumn,
                   fmt::format("column reference \"{}\" is ambiguous", column.name))
           .At(tokens.place(column.token))
-          .Hint("give the columns different names with AS");
+          .Hint(scope.tables.size() > 1
+                    ? fmt::format("say which item of FROM it is of, as in {}.{}",
+                                  scope.tables.back().alias, column.name)
+                    : "give the columns different names with AS");
     }
     found = scope.Value(i);
   }
@@ -73,24 +77,112 @@ Error NoSuchColumn(const Scope& scope, const syntax::Expr& column, const Tokens&
       .Hint(HintForColumn(scope, column, tokens));
 }
 
+// The items of a FROM.
+std::span<const Scope> TablesOf(const Scope& scope) {
+  return scope.tables.empty() ? std::span(&scope, 1) : scope.tables;
+}
+
+Error NoSuchTable(const Scope& scope, const syntax::Expr& reference, const Tokens& tokens) {
+  std::vector<std::string_view> aliases;
+  std::string hint;
+  for (const Scope& table : TablesOf(scope)) {
+    if (table.alias.empty()) continue;
+    aliases.push_back(table.alias);
+    if (table.stream != nullptr && table.stream->name == reference.qualifier) {
+      hint = fmt::format("here it has the alias \"{}\"", table.alias);
+    }
+  }
+  for (size_t i = 0; i < scope.size(); ++i) {
+    if (scope.Name(i) == reference.qualifier) {
+      hint = fmt::format("to reach into jsonb, write {}->>'{}'", scope.Name(i), reference.name);
+    }
+  }
+  if (hint.empty()) {
+    hint = aliases.empty()
+               ? "name a stream with FROM; to read an earlier item, write LATERAL"
+               : fmt::format("here, FROM has only \"{}\"", fmt::join(aliases, "\", \""));
+  }
+  return Error(sqlstate::kUndefinedRelation,
+               fmt::format("\"{}\" is not named in FROM", reference.qualifier))
+      .At(tokens.place(reference.token))
+      .Hint(hint);
+}
+
+// The item that a qualifier names, and the scope that has it.
+std::pair<const Scope*, const Scope*> FindTable(const Scope& inner, const syntax::Expr& reference,
+                                                const Tokens& tokens) {
+  for (const Scope* scope = &inner; scope != nullptr; scope = scope->outer) {
+    for (const Scope& table : TablesOf(*scope)) {
+      if (table.alias == reference.qualifier) return {&table, scope};
+    }
+  }
+  throw NoSuchTable(inner.size() == 0 && inner.outer != nullptr ? *inner.outer : inner, reference,
+                    tokens);
+}
+
+// A value of `owner`, as `inner` sees it.
+ExprPtr SeenFrom(const Scope& inner, const Scope& owner, ExprPtr value) {
+  return &inner == &owner ? std::move(value) : AsOuter(value, owner.depth());
+}
+
 }  // namespace
 
+bool JoinedColumn::IsNamed(const std::string& name) const {
+  return ignores_case ? absl::EqualsIgnoreCase(column->name, name) : column->name == name;
+}
+
+std::string Scope::NameOfNumber(uint32_t number) const {
+  if (tables.empty()) return Name(number);
+  for (const Scope& table : tables) {
+    for (size_t i = 0; i < table.size(); ++i) {
+      const ExprPtr value = table.Value(i);
+      if (value->kind != Expr::Kind::kColumn || value->index != number) continue;
+      return table.alias.empty() ? table.Name(i) : fmt::format("{}.{}", table.alias, table.Name(i));
+    }
+  }
+  return "?column?";
+}
+
 ExprPtr Scope::Find(const syntax::Expr& column, const Tokens& tokens) const {
-  ExprPtr found = FindIf(*this, column, tokens, std::equal_to<>());
+  if (!joined.empty()) {
+    return FindIf(*this, column, tokens, [&](size_t i) { return joined[i].IsNamed(column.name); });
+  }
+  ExprPtr found = FindIf(*this, column, tokens, [&](size_t i) { return Name(i) == column.name; });
   if (found || !ignores_case) return found;
-  return FindIf(*this, column, tokens, absl::EqualsIgnoreCase);
+  return FindIf(*this, column, tokens,
+                [&](size_t i) { return absl::EqualsIgnoreCase(Name(i), column.name); });
 }
 
 ExprPtr Scope::Resolve(const syntax::Expr& column, const Tokens& tokens) const {
   if (!column.qualifier.empty()) {
-    const Scope& scope = Qualified(column, tokens);
-    if (ExprPtr value = scope.Find(column, tokens)) return value;
-    throw NoSuchColumn(scope, column, tokens);
+    const auto [table, owner] = FindTable(*this, column, tokens);
+    if (ExprPtr value = table->Find(column, tokens))
+      return SeenFrom(*this, *owner, std::move(value));
+    throw NoSuchColumn(*table, column, tokens);
   }
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
-    if (ExprPtr value = scope->Find(column, tokens)) return value;
+    if (ExprPtr value = scope->Find(column, tokens))
+      return SeenFrom(*this, *scope, std::move(value));
   }
-  throw NoSuchColumn(alias.empty() && outer != nullptr ? *outer : *this, column, tokens);
+  for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
+    for (const Scope& table : TablesOf(*scope)) {
+      if (table.is_value && table.alias == column.name)
+        return SeenFrom(*this, *scope, table.Value(0));
+    }
+  }
+  throw NoSuchColumn(size() == 0 && outer != nullptr ? *outer : *this, column, tokens);
+}
+
+void Scope::Expand(const syntax::Expr& star, const Tokens& tokens,
+                   absl::FunctionRef<void(const std::string&, ExprPtr)> visit) const {
+  if (star.qualifier.empty() && alias.empty() && tables.empty()) {
+    throw Error(sqlstate::kSyntax, "SELECT * needs a FROM").At(tokens.place(star.token));
+  }
+  const auto [table, owner] =
+      star.qualifier.empty() ? std::pair(this, this) : FindTable(*this, star, tokens);
+  for (size_t i = 0; i < table->size(); ++i) {
+    if (!table->column(i).hidden) visit(table->Name(i), SeenFrom(*this, *owner, table->Value(i)));
+  }
 }
 
 ExprPtr Scope::Parameter(const syntax::Expr& parameter, const Tokens& tokens) const {
@@ -112,27 +204,6 @@ const Scope& Scope::Outermost() const {
   const Scope* scope = this;
   while (scope->outer != nullptr) scope = scope->outer;
   return *scope;
-}
-
-const Scope& Scope::Qualified(const syntax::Expr& reference, const Tokens& tokens) const {
-  if (reference.qualifier.empty()) {
-    if (!alias.empty()) return *this;
-    throw Error(sqlstate::kSyntax, "SELECT * needs a FROM").At(tokens.place(reference.token));
-  }
-  for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
-    if (scope->alias == reference.qualifier) return *scope;
-  }
-  std::string hint =
-      alias.empty() ? "name a stream with FROM" : fmt::format("here, FROM has only \"{}\"", alias);
-  for (size_t i = 0; i < size(); ++i) {
-    if (Name(i) == reference.qualifier) {
-      hint = fmt::format("to reach into jsonb, write {}->>'{}'", Name(i), reference.name);
-    }
-  }
-  throw Error(sqlstate::kUndefinedRelation,
-              fmt::format("\"{}\" is not named in FROM", reference.qualifier))
-      .At(tokens.place(reference.token))
-      .Hint(hint);
 }
 
 }  // namespace weir

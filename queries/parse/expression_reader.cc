@@ -288,8 +288,18 @@ void ExpressionReader::ReadSubscripts(const Node& node, Expr& expr) {
 }
 
 void ExpressionReader::ReadSubquery(const Node& node, Expr& expr) {
-  if (!node.Accept("subLinkType", "EXPR_SUBLINK")) throw Refusal(node.Get("subLinkType"));
-  expr.kind = Kind::kSubquery;
+  if (node.Accept("subLinkType", "EXPR_SUBLINK")) {
+    expr.kind = Kind::kSubquery;
+  } else if (node.Accept("subLinkType", "EXISTS_SUBLINK")) {
+    expr.kind = Kind::kExists;
+  } else {
+    const bool all = node.Accept("subLinkType", "ALL_SUBLINK");
+    if (!all && !node.Accept("subLinkType", "ANY_SUBLINK")) throw Refusal(node.Get("subLinkType"));
+    expr.kind = all ? Kind::kAllRows : Kind::kAnyRow;
+    const Node* op = node.Find("operName");  // IN has none.
+    expr.name = op == nullptr ? "=" : ReadCatalogName(*op, expr.token);
+    expr.arguments.push_back(ReadExpr(node.Get("testexpr")));
+  }
   expr.select = std::make_unique<syntax::Select>(ReadSelect(node.Get("subselect").Unwrap()));
 }
 

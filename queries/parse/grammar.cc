@@ -46,6 +46,7 @@ class ColumnReader final : public SelectReader {
 }  // namespace
 
 syntax::Select ParseSelect(const Tokens& tokens) {
+  RefuseForeignJoins(tokens);
   const ParseTree tree("", tokens);
   SelectReader reader(tree, tokens);
   syntax::Select select = reader.ReadSelect(reader.Expect(tree.statement(), "SelectStmt"));

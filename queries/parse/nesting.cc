@@ -89,6 +89,11 @@ void CheckNesting(const Tokens& tokens) {
   for (TokenIndex index = 0; index < tokens.size(); ++index) gauge.Read(index);
 }
 
+Error TooManyJoinInputs() {
+  return Error(sqlstate::kTooComplex, fmt::format("a join has more than {} inputs", kMaxJoinInputs))
+      .Hint("join some of them in a subquery, or in a query of their own");
+}
+
 Error TooManyBranches() {
   return Error(sqlstate::kTooComplex, fmt::format("query has more than {} branches", kMaxBranches))
       .Hint("each SELECT of a UNION ALL and each row of VALUES counts, each time that it is used");

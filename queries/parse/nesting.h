@@ -10,5 +10,6 @@ namespace weir {
 void CheckNesting(const Tokens& tokens);
 
 Error TooManyBranches();
+Error TooManyJoinInputs();
 
 }  // namespace weir

@@ -9,15 +9,12 @@
 namespace weir {
 namespace {
 
-constexpr std::string_view kOneStream =
-    "each SELECT reads one stream; UNION ALL puts the rows of several together";
 constexpr std::string_view kFromItems =
-    "FROM takes a stream, a query, a subquery, VALUES, tumble, hop, session or changes";
+    "FROM takes streams, queries, tables, subqueries, VALUES, and functions such as tumble and "
+    "unnest";
 constexpr std::string_view kNoClock =
     "the only clock is now(), as in WHERE time > now() - interval '5 minutes'";
 constexpr std::string_view kConstraints = "a column may be NOT NULL or GENERATED ALWAYS AS (...)";
-constexpr std::string_view kSubqueries =
-    "a subquery may stand in FROM or WITH; test membership with IN (a, b, ...)";
 constexpr std::string_view kOneValue = "a function returns one value, of the type after RETURNS";
 
 struct Feature {
@@ -34,16 +31,13 @@ constexpr Feature kFeatures[] = {
     {"lockingClause", "locking rows", "a stream's rows never change; drop the clause", "for", 1},
     {"intoClause", "SELECT INTO", "name a query with CREATE QUERY name AS SELECT ...", "into"},
     {"recursive", "WITH RECURSIVE", "a WITH item may read only earlier ones", "recursive"},
-    {"SETOP_UNION", "UNION without ALL", "write SELECT DISTINCT * FROM (... UNION ALL ...)",
-     "union"},
-    {"SETOP_INTERSECT", "INTERSECT", "combine the conditions with AND", "intersect"},
-    {"SETOP_EXCEPT", "EXCEPT", "combine the conditions with AND NOT", "except"},
-    {"JoinExpr", "JOIN", kOneStream, "join", 1},
-    {"lateral", "LATERAL", kOneStream, "lateral"},
+    {"lateral", "LATERAL before this function", "leave it out: its input cannot read other items",
+     "lateral"},
     {"RangeFunction", "this function in FROM", kFromItems},
     {"is_rowsfrom", "ROWS FROM", kFromItems, "rows"},
     {"coldeflist", "a list of column types", "an alias may list only names"},
-    {"ordinality", "WITH ORDINALITY", "number rows with row_number() OVER (...)", "ordinality", 1},
+    {"ordinality", "WITH ORDINALITY on this function", "number rows with row_number() OVER (...)",
+     "ordinality", 1},
     {"RangeTableSample", "TABLESAMPLE", "filter on a key, as in id % 100 = 0", "tablesample"},
     {"schemaname", "a name with a schema", "streams have plain names"},
     {"catalogname", "a name with a database", "streams have plain names"},
@@ -51,10 +45,7 @@ constexpr Feature kFeatures[] = {
     {"CollateClause", "COLLATE", "text sorts by code point; lower() ignores case"},
     {"collClause", "COLLATE", "text sorts by code point; lower() ignores case"},
     {"bsval", "a bit string", "use an integer"},
-    {"EXISTS_SUBLINK", "EXISTS", kSubqueries},
-    {"ANY_SUBLINK", "IN or ANY with a subquery", kSubqueries},
-    {"ALL_SUBLINK", "ALL with a subquery", kSubqueries},
-    {"ARRAY_SUBLINK", "ARRAY with a subquery", "list the elements, as in ARRAY[a, b]"},
+    {"ARRAY_SUBLINK", "ARRAY with a subquery", "write (SELECT array_agg(x) FROM ...)"},
     {"CONSTR_PRIMARY", "PRIMARY KEY", kConstraints},
     {"CONSTR_UNIQUE", "UNIQUE", kConstraints},
     {"CONSTR_CHECK", "CHECK", kConstraints},
@@ -78,9 +69,7 @@ const Node& Parent(const Node& node) {
 }
 
 TokenIndex NearestToken(const Node& node, const ParseTree& tree) {
-  // A set operation is written just before its right operand.
-  const Node* start = node.text.starts_with("SETOP_") ? &Parent(node).Get("rarg") : &node;
-  for (const Node* at = start;; at = &Parent(*at)) {
+  for (const Node* at = &node;; at = &Parent(*at)) {
     const TokenIndex token = at->FirstToken();
     if (token != Node::kNoToken) return token;
     if (at == &tree.statement()) return 0;
@@ -136,6 +125,26 @@ void RefuseUnread(const ParseTree& tree, const Tokens& tokens) {
   }
 }
 
+void RefuseForeignJoins(const Tokens& tokens) {
+  for (TokenIndex i = 1; i < tokens.size(); ++i) {
+    if (!tokens.IsAny(i, {"asof", "semi", "anti", "positional", "paste"}) ||
+        !tokens.IsAny(i + 1, {"join", "inner", "left", "right", "full"})) {
+      continue;
+    }
+    // Anywhere else it is the name of a stream or of a column, or an alias that is meant.
+    const bool follows_item =
+        tokens.kind(i - 1) == Token::Kind::kQuotedName || tokens.Is(i - 1, ")") ||
+        (tokens.kind(i - 1) == Token::Kind::kWord &&
+         !tokens.IsAny(i - 1, {"from", "join", "as", "on", "and", "or", "not"}));
+    if (!follows_item) continue;
+    throw Unsupported(fmt::format("{} JOIN", Upper(tokens.text(i))), tokens.place(i),
+                      tokens.Is(i, "asof")
+                          ? "join within a time bound, and keep the nearest match with DISTINCT ON"
+                      : tokens.IsAny(i, {"semi", "anti"}) ? "write WHERE [NOT] EXISTS (SELECT ...)"
+                                                          : "join on row_number() OVER (...)");
+  }
+}
+
 std::optional<Error> RefuseFunction(std::string_view name, Place place) {
   if (IsAmong(name, {"bit_and", "bit_or", "bit_xor", "json_agg", "jsonb_agg", "json_object_agg",
                      "jsonb_object_agg", "corr", "covar_pop", "covar_samp", "regr_slope",
@@ -152,12 +161,6 @@ std::optional<Error> RefuseFunction(std::string_view name, Place place) {
   if (name == "regexp_matches") {
     return Unsupported("regexp_matches(), which returns several rows,", place,
                        "test with text ~ 'pattern', or take the first match with regexp_match()");
-  }
-  if (IsAmong(name, {"unnest", "generate_series", "jsonb_array_elements", "jsonb_each",
-                     "jsonb_array_elements_text", "jsonb_each_text", "jsonb_object_keys",
-                     "regexp_split_to_table", "string_to_table"})) {
-    return Unsupported(fmt::format("{}(), which returns several rows,", name), place,
-                       "a function gives one value for each row");
   }
   return std::nullopt;
 }

@@ -16,6 +16,8 @@ Error Refuse(const Node& node, const ParseTree& tree, const Tokens& tokens);
 
 // Throws if any part of the tree was not read, so that nothing is ever half-obeyed.
 void RefuseUnread(const ParseTree& tree, const Tokens& tokens);
+// Throws at a join of another dialect, such as ASOF JOIN, which PostgreSQL reads as an alias.
+void RefuseForeignJoins(const Tokens& tokens);
 
 // The refusal of a function that Weir lacks on purpose, such as random(), if this is one.
 std::optional<Error> RefuseFunction(std::string_view name, Place place);

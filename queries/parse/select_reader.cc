@@ -1,12 +1,8 @@
 #include "queries/parse/select_reader.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
-#include "core/limits.h"
 #include "queries/parse/refusals.h"
 
 namespace weir {
@@ -15,22 +11,6 @@ namespace {
 using syntax::Expr;
 using syntax::GroupItem;
 using syntax::Table;
-
-struct TableFunction {
-  std::string_view name;
-  Table::Function function;
-  size_t fewest_arguments;
-  size_t most_arguments;
-  std::string_view usage;
-};
-
-constexpr TableFunction kTableFunctions[] = {
-    {"tumble", Table::Function::kTumble, 3, 4, "tumble(stream, time, size [, zone])"},
-    {"hop", Table::Function::kHop, 4, 4, "hop(stream, time, slide, size)"},
-    {"session", Table::Function::kSession, 3, kMaxStatementTokens,
-     "session(stream, time, gap [, key, ...])"},
-    {"changes", Table::Function::kChanges, 1, 1, "changes(query)"},
-};
 
 bool HasOrderOrLimit(const Node& select) {
   return select.Find("sortClause") != nullptr || select.Find("limitCount") != nullptr ||
@@ -45,7 +25,9 @@ void Enclose(syntax::Select& select) {
   auto& outer = select.body.emplace<syntax::SimpleSelect>();
   outer.token = select.token;
   outer.targets.push_back({.value = {.kind = Expr::Kind::kStar, .token = select.token}});
-  outer.from = {.token = select.token, .subquery = std::move(inner), .alias = "unnamed_subquery"};
+  outer.from.push_back({.token = select.token,
+                        .subquery = std::move(inner),
+                        .alias = std::string(syntax::kUnnamedSubquery)});
 }
 
 }  // namespace
@@ -57,7 +39,7 @@ syntax::Select SelectReader::ReadSelect(const Node& node) {
     for (const Node& item : with->Get("ctes")) select.with.push_back(ReadWithItem(item.Unwrap()));
   }
   if (!node.Accept("op", "SETOP_NONE")) {
-    select.body = ReadUnion(node);
+    select.body = ReadSetOperations(node);
   } else if (const Node* rows = node.Find("valuesLists")) {
     auto& values = select.body.emplace<syntax::Values>();
     for (const Node& row : *rows) ReadExprs(row.Unwrap().Find("items"), values.rows.emplace_back());
@@ -76,13 +58,17 @@ bool SelectReader::Rereads() const {
 }
 
 // A chain of unions leans left, and may be too long to follow by recursion.
-syntax::UnionAll SelectReader::ReadUnion(const Node& node) {
+syntax::SetOperations SelectReader::ReadSetOperations(const Node& node) {
+  using Kind = syntax::SetOperator::Kind;
+  syntax::SetOperations all;
   std::vector<const Node*> operands;
   const Node* left = &node;
   do {
-    if (left->Find("all") == nullptr || !left->Accept("op", "SETOP_UNION")) {
-      throw Refusal(left->Get("op"));
-    }
+    const std::string_view op = left->Text("op");
+    all.operators.push_back({op == "SETOP_UNION"    ? Kind::kUnion
+                             : op == "SETOP_EXCEPT" ? Kind::kExcept
+                                                    : Kind::kIntersect,
+                             left->Find("all") != nullptr});
     left->Accept("limitOption", "LIMIT_OPTION_DEFAULT");
     operands.push_back(&left->Get("rarg"));
     left = &left->Get("larg");
@@ -90,23 +76,21 @@ syntax::UnionAll SelectReader::ReadUnion(const Node& node) {
            !HasOrderOrLimit(*left));
   operands.push_back(left);
   std::ranges::reverse(operands);
+  std::ranges::reverse(all.operators);
 
-  syntax::UnionAll all;
   all.operands.reserve(operands.size());
   for (const Node* operand : operands) all.operands.push_back(ReadSelect(*operand));
+  for (size_t i = 0; i < all.operators.size(); ++i) {
+    TokenIndex& token = all.operators[i].token = all.operands[i + 1].token;
+    while (token > 0 && !tokens().IsAny(token, {"union", "intersect", "except"})) --token;
+  }
   return all;
 }
 
 syntax::SimpleSelect SelectReader::ReadSimpleSelect(const Node& node) {
   syntax::SimpleSelect select;
   if (const Node* from = node.Find("fromClause")) {
-    for (const Node& item : *from) {
-      if (select.from) {
-        throw Unsupported("a join", tokens().place(item.FirstToken()),
-                          "FROM takes one stream; UNION ALL puts the rows of several together");
-      }
-      select.from = ReadFromItem(item.Unwrap());
-    }
+    for (const Node& item : *from) select.from.push_back(ReadFromItem(item.Unwrap(), 0));
   }
   if (const Node* distinct = node.Find("distinctClause")) {
     select.distinct = distinct->Unwrap().CountChildren() == 0;
@@ -164,64 +148,6 @@ GroupItem SelectReader::ReadGroupItems(GroupItem::Kind kind, const Node* list, T
   if (list == nullptr) return group;
   for (const Node& item : *list) group.items.push_back(ReadGroupItem(item));
   return group;
-}
-
-Table SelectReader::ReadFromItem(const Node& node) {
-  Table table{.token = node.FirstToken()};
-  if (node.key == "RangeSubselect") {
-    table.subquery = ReadNested(node.Get("subquery"));
-  } else if (node.key == "RangeFunction") {
-    if (const Node* several = node.Find("is_rowsfrom")) throw Refusal(*several);
-    // The call is paired with a list of column definitions, which only ROWS FROM fills.
-    const Node& pair = node.Get("functions").Unwrap().Unwrap().Get("items");
-    if (pair.Unwrap().Unwrap().key != "FuncCall") throw Refusal(node);
-    table = ToTable(ReadExpr(pair.Unwrap()));
-    for (const Node& part : pair) part.read = true;
-  } else {
-    table.name = Expect(node, "RangeVar").Text("relname");
-    node.Accept("relpersistence", "p");
-    node.Find("inh");  // No stream has heirs for ONLY to leave out.
-  }
-  ++reads_[table.name];
-  if (const Node* alias = node.Find("alias")) {
-    table.alias = alias->Text("aliasname");
-    table.column_aliases = ReadNames(alias->Find("colnames"));
-  }
-  return table;
-}
-
-Table SelectReader::ToTable(Expr expr) const {
-  const Place place = tokens().place(expr.token);
-  if (expr.kind == Expr::Kind::kColumn && expr.qualifier.empty()) {
-    return {.token = expr.token, .name = std::move(expr.name)};
-  }
-  if (expr.kind == Expr::Kind::kSubquery) {
-    return {.token = expr.token, .subquery = std::move(expr.select)};
-  }
-  if (expr.kind != Expr::Kind::kFunction) {
-    throw Error(sqlstate::kSyntax, "the first argument must be the rows to read")
-        .At(place)
-        .Hint("name a stream, a query or a WITH item, or write a subquery in brackets");
-  }
-  const auto* function = std::ranges::find(kTableFunctions, expr.name, &TableFunction::name);
-  if (function == std::end(kTableFunctions)) {
-    throw Unsupported(fmt::format("{}() in FROM", expr.name), place,
-                      "the functions in FROM are tumble, hop, session and changes");
-  }
-  if (expr.clauses || expr.arguments.size() < function->fewest_arguments ||
-      expr.arguments.size() > function->most_arguments) {
-    throw Error(sqlstate::kUndefinedFunction,
-                fmt::format("{} does not take these arguments", expr.name))
-        .At(place)
-        .Hint(fmt::format("write {}", function->usage));
-  }
-  auto input = std::make_unique<Table>(ToTable(std::move(expr.arguments.front())));
-  expr.arguments.erase(expr.arguments.begin());
-  return {.token = expr.token,
-          .name = input->name.empty() ? expr.name : input->name,
-          .function = function->function,
-          .input = std::move(input),
-          .arguments = std::move(expr.arguments)};
 }
 
 Table SelectReader::ReadWithItem(const Node& node) {

@@ -1,4 +1,4 @@
-// Reads a SELECT from PostgreSQL's parse tree.
+// Reads a SELECT from PostgreSQL's parse tree. from_reader.cc has the methods that read FROM.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -20,14 +20,17 @@ class SelectReader : public ExpressionReader {
   bool Rereads() const;
 
  private:
-  syntax::UnionAll ReadUnion(const Node& node);
+  syntax::SetOperations ReadSetOperations(const Node& node);
   syntax::SimpleSelect ReadSimpleSelect(const Node& node);
   void ReadOrderAndLimit(const Node& node, syntax::Select& select);
   syntax::GroupItem ReadGroupItem(const Node& wrapped);
   syntax::GroupItem ReadGroupItems(syntax::GroupItem::Kind kind, const Node* list,
                                    TokenIndex token);
 
-  syntax::Table ReadFromItem(const Node& node);
+  // `depth` counts the joins that it is within.
+  syntax::Table ReadFromItem(const Node& node, size_t depth);
+  std::unique_ptr<syntax::Join> ReadJoin(const Node& node, size_t depth);
+  syntax::Table ReadFunctionInFrom(const Node& node);
   // The name, the subquery or the call that is the first argument of a function in FROM.
   syntax::Table ToTable(syntax::Expr expr) const;
   syntax::Table ReadWithItem(const Node& node);

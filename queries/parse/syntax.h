@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -14,8 +15,12 @@
 namespace weir::syntax {
 
 struct CallClauses;
+struct Join;
 struct Select;
 struct TypeName;
+
+// The alias of a subquery in FROM that is written with none.
+inline constexpr std::string_view kUnnamedSubquery = "unnamed_subquery";
 
 struct Expr {
   enum class Kind : uint8_t {
@@ -58,6 +63,9 @@ struct Expr {
     kSubscript,  // The container, then the subscripts.
     kSlice,      // The array, then the bounds.
     kSubquery,   // `select`
+    kExists,
+    kAnyRow,  // value `name` ANY (`select`)
+    kAllRows,
   };
 
   Kind kind = Kind::kNull;
@@ -120,8 +128,8 @@ struct Target {
   std::string alias;
 };
 
-// An item of FROM or of WITH: a stream, a query, a common table, a subquery or a function of one
-// of these, and the names given to it.
+// An item of FROM or of WITH: a stream, a query, a common table, a subquery, a function of one
+// of these, a function that returns rows or a join, and the names given to it.
 struct Table {
   enum class Function : uint8_t { kNone, kTumble, kHop, kSession, kChanges };
 
@@ -131,8 +139,25 @@ struct Table {
   Function function = Function::kNone;
   std::unique_ptr<Table> input;  // The function's first argument,
   std::vector<Expr> arguments;   // and the rest.
+  std::optional<Expr> call;      // Of a function that returns rows.
+  std::unique_ptr<Join> join;
+  bool lateral = false;
+  bool ordinality = false;
   std::string alias;
   std::vector<std::string> column_aliases;
+};
+
+struct Join {
+  enum class Kind : uint8_t { kInner, kLeft, kRight, kFull };
+
+  Kind kind = Kind::kInner;
+  TokenIndex token = 0;
+  Table left;
+  Table right;
+  std::optional<Expr> on;
+  bool natural = false;
+  std::vector<std::string> common;  // USING (...)
+  std::string common_alias;
 };
 
 struct GroupItem {
@@ -156,7 +181,7 @@ struct SimpleSelect {
   bool distinct = false;  // Without ON.
   std::vector<Expr> distinct_on;
   std::vector<Target> targets;
-  std::optional<Table> from;
+  std::vector<Table> from;
   std::optional<Expr> where;
   std::optional<GroupItem> group_by;
   bool distinct_sets = false;  // GROUP BY DISTINCT
@@ -172,14 +197,24 @@ struct Values {
   std::vector<std::vector<Expr>> rows;
 };
 
-struct UnionAll {
+struct SetOperator {
+  enum class Kind : uint8_t { kUnion, kIntersect, kExcept };
+
+  Kind kind = Kind::kUnion;
+  bool all = false;
+  TokenIndex token = 0;
+};
+
+// Applied from the left.
+struct SetOperations {
   std::vector<Select> operands;
+  std::vector<SetOperator> operators;  // Between those.
 };
 
 struct Select {
   TokenIndex token = 0;
   std::vector<Table> with;
-  std::variant<SimpleSelect, Values, UnionAll> body;
+  std::variant<SimpleSelect, Values, SetOperations> body;
   // Set only for a whole statement: a name that a WITH gives stands in FROM more than once.
   bool rereads = false;
 };

@@ -37,6 +37,10 @@ void Identity::Write(Datum value) {
 void Identity::Write(FormOf form) { AppendForm(form.expr, out_); }
 
 void Identity::Write(const ExprPtr& expr) {
+  if (!expr) {
+    out_.push_back('-');
+    return;
+  }
   const size_t start = out_.size();
   if (expr->kind != Expr::Kind::kAnd) {
     out_.push_back('e');

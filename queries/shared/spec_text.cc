@@ -37,7 +37,8 @@ std::string SharedPartOf(const Operation& operation) {
         if constexpr (requires { one.time; }) identity.Add(one.time);
         if constexpr (requires { one.aggregates; }) identity.Add(one.aggregates);
         if constexpr (requires { one.ranking; }) identity.Add(one.ranking, one.numbered, one.order);
-        if constexpr (requires { one.arrays; }) identity.Add(one.arrays, one.keeps_empty);
+        if constexpr (requires { one.arrays; })
+          identity.Add(one.arrays, one.keeps_empty, one.only_first, one.condition);
         if constexpr (requires { one.calls; }) identity.Add(one.mode, one.calls, one.order);
       },
       operation.spec);

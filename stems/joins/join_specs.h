@@ -82,7 +82,9 @@ struct TableLookup {
 // It changes if its input does.
 struct Unnest {
   std::vector<uint32_t> arrays;  // Columns of the input.
-  bool keeps_empty = false;      // Where there is no element, it gives one row of NULLs.
+  bool keeps_empty = false;      // Where it would give no row, it gives one with NULLs.
+  bool only_first = false;       // It gives at most one row for each of the input.
+  ExprPtr condition;             // If any, which rows of the output it gives.
 };
 
 }  // namespace weir

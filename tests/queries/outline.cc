@@ -7,7 +7,6 @@
 
 #include "core/types/codec.h"
 #include "core/types/regex.h"
-#include "queries/shared/spec_text.h"
 
 namespace weir {
 namespace {
@@ -95,7 +94,45 @@ Parts PartsOf(const Over& spec) {
           fmt::format("{}{} calls{}", Words(spec.time), Words(spec.order), spec.calls.size())};
 }
 Parts PartsOf(const ChangeLog& /*spec*/) { return {"ChangeLog", ""}; }
-Parts PartsOf(const auto& spec) { return {KindOf(OperatorSpec(spec)), ""}; }
+
+std::string NameOf(JoinKind kind) {
+  constexpr std::string_view kNames[] = {"inner", "left", "full", "semi", "anti", "mark"};
+  return fmt::format(" {}", kNames[static_cast<size_t>(kind)]);
+}
+// In seconds.
+std::string Words(const TimeBound& bound) {
+  return fmt::format(" {}<={}.{}-{}.{}<={}", bound.low / 1e6, bound.to.port, bound.to.column,
+                     bound.from.port, bound.from.column, bound.high / 1e6);
+}
+std::string Words(const ExprPtr& condition) {
+  const std::string text = condition ? Outline(*condition, {}) : "t";
+  return text == "t" ? "" : " on " + text;
+}
+
+Parts PartsOf(const InnerJoin& spec) {
+  std::string text;
+  for (const std::vector<JoinColumn>& equal : spec.equalities) {
+    for (const JoinColumn& column : equal) {
+      text +=
+          fmt::format("{}{}.{}", &column == equal.data() ? " " : "=", column.port, column.column);
+    }
+  }
+  for (const TimeBound& bound : spec.bounds) text += Words(bound);
+  return {"Join", text};
+}
+Parts PartsOf(const OuterJoin& spec) {
+  return {"Outer",
+          NameOf(spec.kind) + (spec.bound ? Words(*spec.bound) : "") + Words(spec.condition)};
+}
+Parts PartsOf(const TableLookup& spec) {
+  return {"Lookup", fmt::format("{} {}{{{}}}{}", NameOf(spec.kind), spec.table,
+                                fmt::join(spec.columns, ","), Words(spec.condition))};
+}
+Parts PartsOf(const Unnest& spec) {
+  return {"Unnest",
+          fmt::format(" {}{}{}{}", fmt::join(spec.arrays, ","), spec.keeps_empty ? " empty" : "",
+                      spec.only_first ? " first" : "", Words(spec.condition))};
+}
 
 std::string Outline(const Operation& operation) {
   const auto [name, settings] =
@@ -107,7 +144,9 @@ std::string Outline(const Operation& operation) {
 }  // namespace
 
 std::string Outline(const Expr& expr, const Schema& schema) {
-  if (expr.kind == Expr::Kind::kColumn) return schema.at(expr.index).name;
+  if (expr.kind == Expr::Kind::kColumn) {
+    return schema.empty() ? fmt::format("#{}", expr.index) : schema.at(expr.index).name;
+  }
   if (expr.kind == Expr::Kind::kConstant) return TextOf(expr.value.datum());
   std::string text = "(" + HeadOf(expr);
   for (const ExprPtr& argument : expr.arguments) text += " " + Outline(*argument, schema);
@@ -127,6 +166,7 @@ std::string Outline(std::span<const Branch> branches) {
       text = branch.stream->name + ":";
     }
     for (const ExprPtr& output : branch.outputs) text += " " + Outline(*output, schema);
+    if (branch.port > 0) text = fmt::format("{}>{}", branch.port, text);
     const std::string filter = Outline(*branch.filter, schema);
     parts.push_back(filter == "t" ? text : fmt::format("{} | {}", text, filter));
   }
@@ -134,7 +174,8 @@ std::string Outline(std::span<const Branch> branches) {
 }
 
 std::string Outline(const ClockPtr& clock) {
-  constexpr std::string_view kNames[] = {"", "arrival", "start", "end", "past", "least", "finish"};
+  constexpr std::string_view kNames[] = {"",     "arrival", "start", "end",
+                                         "past", "behind",  "least", "finish"};
   if (!clock) return "-";
   if (clock->stream != nullptr) return clock->stream->name;
   std::vector<std::string> inputs;

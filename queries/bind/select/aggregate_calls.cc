@@ -107,7 +107,7 @@ BoundAggregate BindAggregateCall(const syntax::Expr& call, ExpressionBinder& bin
 }
 
 ExprPtr Calls::BindAggregate(const syntax::Expr& call, ExpressionBinder& binder) {
-  ExpressionBinder within = binder.In({.name = "the call of an aggregate"});
+  ExpressionBinder within = binder.In({.name = "the call of an aggregate", .calls = this});
   BoundAggregate bound = BindAggregateCall(call, within);
   binder.builder().SpendOnSearch(aggregates_.size(), call.token);
   auto same = std::ranges::find_if(

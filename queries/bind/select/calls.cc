@@ -2,7 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "core/limits.h"
+#include "queries/bind/rewriting.h"
+#include "queries/parse/nesting.h"
 
 namespace weir {
 namespace {
@@ -29,6 +34,16 @@ Error NotAllowed(std::string_view code, std::string_view what, const Clause& cla
       .Hint(clause.name == "WHERE" && code == sqlstate::kGrouping
                 ? "test it in HAVING"
                 : "compute it in a subquery, and use that column here");
+}
+
+template <typename Item>
+std::vector<Item> Take(std::vector<Item>& items, bool before_groups) {
+  std::vector<Item> taken;
+  std::vector<Item> kept;
+  for (Item& item : items)
+    (item.before_groups == before_groups ? taken : kept).push_back(std::move(item));
+  items = std::move(kept);
+  return taken;
 }
 
 }  // namespace
@@ -79,6 +94,77 @@ ExprPtr Calls::BindGrouping(const syntax::Expr& call, ExpressionBinder& binder) 
   CheckRoomForCall(groupings_.size(), binder.PlaceOf(call));
   GroupingCall bound{NewColumn(), binder.In({.name = "GROUPING"}).BindAll(call.arguments)};
   return MakeColumn(groupings_.emplace_back(std::move(bound)).column, TypeId::kInt32);
+}
+
+ExprPtr Calls::BindSet(const syntax::Expr& call, ExpressionBinder& binder) {
+  const Clause& clause = binder.clause();
+  if (!clause.sets) {
+    throw Error(sqlstate::kNotSupported,
+                fmt::format("set-returning functions are not allowed in {}", clause.name))
+        .Hint(fmt::format("write FROM ..., {}(...) AS item, and use that column here", call.name));
+  }
+  const ExprPtr array = BindSetCall(call, binder);
+  std::vector<BoundSet>& sets = clause.calls->sets_;
+  binder.builder().SpendOnSearch(sets.size(), call.token);
+  auto same =
+      std::ranges::find_if(sets, [&](const BoundSet& set) { return SameExpr(*set.array, *array); });
+  if (same == sets.end()) {
+    CheckRoomForCall(sets.size(), binder.PlaceOf(call));
+    same = sets.insert(same, {array, clause.calls->NewColumn(), call.token});
+  }
+  return MakeColumn(same->column, array->type.Element());
+}
+
+void Calls::AddJoin(SubqueryJoin join) {
+  if (joins_.size() == kMaxJoinInputs) throw TooManyJoinInputs();
+  joins_.push_back(std::move(join));
+}
+
+bool Calls::MoveBeforeGroups(const Expr& key) {
+  return !ReadsColumn(key, [&](uint32_t column) {
+    if (column < source_columns_) return false;
+    if (const auto set = std::ranges::find(sets_, column, &BoundSet::column); set != sets_.end()) {
+      return !std::exchange(set->before_groups, true) && !MoveBeforeGroups(*set->array);
+    }
+    bool movable = false;
+    for (SubqueryJoin& join : joins_) {
+      if (!join.side.columns.Has(column) && (join.kind != JoinKind::kMark || join.mark != column))
+        continue;
+      movable = true;
+      if (std::exchange(join.before_groups, true)) continue;
+      join.ForEachExpr([&](const ExprPtr& expr) { movable &= MoveBeforeGroups(*expr); });
+      if (!movable) break;
+    }
+    return !movable;
+  });
+}
+
+std::vector<SubqueryJoin> Calls::TakeJoins(bool before_groups) {
+  return Take(joins_, before_groups);
+}
+std::vector<BoundSet> Calls::TakeSets(bool before_groups) { return Take(sets_, before_groups); }
+
+void Calls::ForEachExpr(absl::FunctionRef<void(ExprPtr&, TokenIndex)> visit) {
+  for (BoundOver& over : overs_) over.ForEachExpr([&](ExprPtr& expr) { visit(expr, over.token); });
+  for (SubqueryJoin& join : joins_)
+    join.ForEachExpr([&](ExprPtr& expr) { visit(expr, join.token); });
+  for (BoundSet& set : sets_) visit(set.array, set.token);
+}
+
+ColumnSet Calls::ColumnsRead() {
+  ColumnSet read;
+  ForEachExpr([&](const ExprPtr& expr, TokenIndex /*token*/) { read.AddReadBy(*expr); });
+  for (const BoundAggregate& aggregate : aggregates_) {
+    read.AddReadBy(aggregate.arguments);
+    if (aggregate.filter) read.AddReadBy(*aggregate.filter);
+    for (const Ordering& key : aggregate.order) read.AddReadBy(*key.value);
+  }
+  return read;
+}
+
+bool Calls::ReadsGroups() const {
+  return !overs_.empty() || !sets_.empty() ||
+         !std::ranges::all_of(joins_, &SubqueryJoin::before_groups);
 }
 
 std::optional<TokenIndex> Calls::TokenOf(const Expr& column) const {

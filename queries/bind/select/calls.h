@@ -1,5 +1,6 @@
 // Collects the calls of one SELECT that no single row can answer: aggregates, window functions,
-// grouping() and now(). Each is bound to a column of its own, after those of the source.
+// grouping(), now(), subqueries and functions that return rows. Each is bound to columns of its
+// own, after those of the source.
 // aggregate_calls.cc and over_calls.cc have the methods that bind the first two.
 #pragma once
 
@@ -13,6 +14,8 @@
 #include <vector>
 
 #include "queries/bind/expression_binder.h"
+#include "queries/bind/select/select_joins.h"
+#include "queries/bind/select/set_functions.h"
 #include "queries/bind/stateful/expiry.h"
 #include "queries/bind/stateful/groups.h"
 #include "queries/bind/stateful/over.h"
@@ -25,7 +28,9 @@ bool IsCallAcrossRows(std::string_view name);
 class Calls {
  public:
   Calls(uint32_t source_columns, std::span<const syntax::WindowDefinition> named_windows)
-      : next_column_(source_columns), definitions_(named_windows) {}
+      : source_columns_(source_columns),
+        next_column_(source_columns),
+        definitions_(named_windows) {}
 
   // Of a kGrouping, or of a kFunction that is such a call or has clauses. Throws unless the
   // binder's clause allows it.
@@ -33,6 +38,23 @@ class Calls {
   // Binds the WINDOW clause, unless that is done.
   void BindNamedWindows(const ExpressionBinder& binder);
   uint32_t NewColumn() { return next_column_++; }
+  // Returns the first.
+  uint32_t NewColumns(uint32_t count) { return std::exchange(next_column_, next_column_ + count); }
+
+  static ExprPtr BindSet(const syntax::Expr& call, ExpressionBinder& binder);
+  void AddJoin(SubqueryJoin join);
+  // Has the subqueries and sets that `key` reads run before rows are grouped. Returns false if it
+  // reads an aggregate or a window function.
+  bool MoveBeforeGroups(const Expr& key);
+  // Those that run before rows are grouped, or else the others.
+  std::vector<SubqueryJoin> TakeJoins(bool before_groups);
+  std::vector<BoundSet> TakeSets(bool before_groups);
+  // Visits the expressions of what is not yet taken, but for those of aggregates.
+  void ForEachExpr(absl::FunctionRef<void(ExprPtr&, TokenIndex)> visit);
+  // The columns that those and the aggregates read.
+  ColumnSet ColumnsRead();
+  // Whether anything reads the groups besides HAVING and the select list.
+  bool ReadsGroups() const;
 
   // Remembers where a column is written, in case it turns out not to be grouped.
   void NoteColumn(const Expr& column, TokenIndex token) { written_.emplace_back(&column, token); }
@@ -63,12 +85,15 @@ class Calls {
                          ExpressionBinder& binder) const;
   const NamedWindow& FindWindow(const std::string& name, Place place) const;
 
+  uint32_t source_columns_;
   uint32_t next_column_;
   std::span<const syntax::WindowDefinition> definitions_;  // That are not yet bound.
   absl::flat_hash_map<std::string, NamedWindow> windows_;
   std::vector<BoundAggregate> aggregates_;
   std::vector<GroupingCall> groupings_;
   std::vector<BoundOver> overs_;
+  std::vector<SubqueryJoin> joins_;
+  std::vector<BoundSet> sets_;
   std::optional<Now> now_;
   absl::InlinedVector<std::pair<const Expr*, TokenIndex>, 8> written_;
 };

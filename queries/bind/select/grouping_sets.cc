@@ -125,6 +125,16 @@ void AddImpliedBound(const Windowing& windows, Grouping& grouping) {
   keys.push_back(MakeColumn(other, windows.bound_type()));
 }
 
+void AddToEverySet(const ExprPtr& key, Grouping& grouping, Builder& builder) {
+  const uint32_t place =
+      FindSame(grouping.keys, *key, builder, grouping.token).value_or(grouping.keys.size());
+  if (place == grouping.keys.size()) grouping.keys.push_back(key);
+  for (KeySet& set : grouping.sets) {
+    if (!std::ranges::binary_search(set, place))
+      set.insert(std::ranges::lower_bound(set, place), place);
+  }
+}
+
 Regrouper::Regrouper(Grouping& grouping, Calls& calls, const Scope& scope, Builder& builder)
     : grouping_(grouping), calls_(calls), scope_(scope), builder_(builder) {
   for (const ExprPtr& key : grouping.keys) {
@@ -148,7 +158,7 @@ Regrouper::Regrouper(Grouping& grouping, Calls& calls, const Scope& scope, Build
 void Regrouper::Regroup(ExprPtr& expr, TokenIndex token) {
   const auto replace = [&](const ExprPtr& part) -> ExprPtr {
     const bool is_column = part->kind == Expr::Kind::kColumn;
-    if (!part->reads_row || (is_column && part->index >= scope_.size())) return part;
+    if (!part->reads_row || (is_column && part->index >= scope_.width())) return part;
     ExprPtr key = AsKey(part, token);
     if (!key && is_column) throw NotGrouped(*part, token);
     return key;
@@ -172,7 +182,7 @@ ExprPtr Regrouper::AsKey(const ExprPtr& expr, TokenIndex token) {
 }
 
 Error Regrouper::NotGrouped(const Expr& column, TokenIndex token) const {
-  const std::string& name = scope_.Name(column.index);
+  const std::string name = scope_.NameOfNumber(column.index);
   return Error(sqlstate::kGrouping,
                fmt::format("column \"{}\" must appear in the GROUP BY clause or be used in an "
                            "aggregate function",

@@ -14,6 +14,8 @@ Grouping BindGroupBy(const syntax::SimpleSelect& select, TargetList& targets, Bu
 // the other to each set that has it.
 void AddImpliedBound(const Windowing& windows, Grouping& grouping);
 
+void AddToEverySet(const ExprPtr& key, Grouping& grouping, Builder& builder);
+
 // Makes expressions read the keys of groups in place of the columns of rows.
 class Regrouper {
  public:

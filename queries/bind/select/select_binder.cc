@@ -8,24 +8,19 @@
 
 #include "core/limits.h"
 #include "queries/bind/expression_binder.h"
+#include "queries/bind/select/set_operations.h"
 #include "queries/bind/select/simple_select.h"
 #include "queries/bind/select/source.h"
 #include "queries/bind/stateful/clocks.h"
+#include "queries/bind/stateful/groups.h"
 #include "queries/bind/stateful/operations.h"
 #include "queries/bind/stateful/over.h"
 #include "queries/bind/stateful/pruning.h"
 #include "queries/bind/streams.h"
 #include "queries/parse/nesting.h"
-#include "queries/parse/refusals.h"
 
 namespace weir {
 namespace {
-
-// The same value, with no modifier in its type. A cast would rightly leave it as it is.
-ExprPtr DropModifier(const ExprPtr& expr) {
-  const Type plain = expr->type.WithoutModifier();
-  return expr->type == plain ? expr : MakeNode(Expr::Kind::kCoalesce, plain, {expr});
-}
 
 Operand OutputOf(const Relation& relation, const Branch& branch, size_t column) {
   return Operand::Of(branch.outputs[column], relation.tokens[column]);
@@ -67,25 +62,9 @@ SelectPlan SelectBinder::Bind(const syntax::Select& select) {
   return plan;
 }
 
-ExprPtr SelectBinder::BindScalar(const syntax::Expr& subquery, const Scope& outer) {
-  Scope enclosing = outer;
-  enclosing.subquery = subquery.token;
-  const Relation relation = BindSettled(*subquery.select, &enclosing);
-  const Branch& branch = relation.branches.front();
-  if (relation.branches.size() > 1) throw SubqueryOfManyRows(enclosing, builder_.tokens());
-  if (relation.names.size() != 1) {
-    throw Error(sqlstate::kSyntax, "subquery must return only one column");
-  }
-  const ExprPtr& value = branch.outputs.front();
-  if (branch.filter->kind == Expr::Kind::kConstant && !branch.filter->value.is_null() &&
-      branch.filter->value.As<bool>()) {
-    return value;
-  }
-  return MakeNode(Expr::Kind::kCase, value->type, {branch.filter, value, MakeNull(value->type)});
-}
-
-Relation SelectBinder::BindSettled(const syntax::Select& select, const Scope* outer) {
-  Relation relation = BindRelation(select, outer);
+Relation SelectBinder::BindSettled(const syntax::Select& select, const Scope* outer,
+                                   Correlation* correlation) {
+  Relation relation = BindRelation(select, outer, correlation);
   for (size_t column = 0; column < relation.names.size(); ++column) {
     if (relation.branches.front().outputs[column]->type.id == TypeId::kUnknown) {
       CastColumn(relation, column, TypeId::kText);
@@ -95,11 +74,16 @@ Relation SelectBinder::BindSettled(const syntax::Select& select, const Scope* ou
   return relation;
 }
 
-Relation SelectBinder::BindRelation(const syntax::Select& select, const Scope* outer) {
+Relation SelectBinder::BindRelation(const syntax::Select& select, const Scope* outer,
+                                    Correlation* correlation) {
   if (!select.with.empty()) with_items_.emplace_back();
   for (const syntax::Table& item : select.with) BindWithItem(item, outer);
-  Relation relation =
-      std::visit([&](const auto& body) { return BindBody(body, outer); }, select.body);
+  const auto* simple = std::get_if<syntax::SimpleSelect>(&select.body);
+  const auto* values = std::get_if<syntax::Values>(&select.body);
+  Relation relation = simple != nullptr ? BindSimpleSelect(*simple, *this, outer, correlation)
+                      : values != nullptr
+                          ? BindBody(*values, outer)
+                          : BindBody(std::get<syntax::SetOperations>(select.body), outer);
   if (!select.with.empty()) with_items_.pop_back();
   return relation;
 }
@@ -113,12 +97,6 @@ void SelectBinder::BindWithItem(const syntax::Table& item, const Scope* outer) {
                 fmt::format("WITH names \"{}\" more than once", item.alias))
         .At(PlaceOf(item.token));
   }
-}
-
-Relation SelectBinder::BindBody(const syntax::SimpleSelect& select, const Scope* outer) {
-  FromItem source = select.from ? BindFrom(*select.from, *this, outer)
-                                : FromItem{.rows = Rows(nullptr, builder_, select.token)};
-  return BindSimpleSelect(select, source, *this, outer);
 }
 
 Relation SelectBinder::BindBody(const syntax::Values& values, const Scope* outer) {
@@ -154,31 +132,50 @@ Relation SelectBinder::BindBody(const syntax::Values& values, const Scope* outer
 
 // PostgreSQL settles types one UNION at a time, from the left. A column's type only ever widens, so
 // the branches so far are cast a few times at most.
-Relation SelectBinder::BindBody(const syntax::UnionAll& all, const Scope* outer) {
+Relation SelectBinder::BindBody(const syntax::SetOperations& all, const Scope* outer) {
   Relation left = BindRelation(all.operands.front(), outer);
   left.DropOrder();
-  for (const syntax::Select& operand : std::span(all.operands).subspan(1)) {
-    Relation right = BindRelation(operand, outer);
+  for (size_t i = 0; i < all.operators.size(); ++i) {
+    const syntax::SetOperator& op = all.operators[i];
+    Relation right = BindRelation(all.operands[i + 1], outer);
     right.DropOrder();
-    if (right.names.size() != left.names.size()) {
-      throw Error(sqlstate::kSyntax, "each UNION query must have the same number of columns")
-          .At(PlaceOf(right.tokens.front()))
-          .Hint(fmt::format("this one has {}, and the first has {}", right.names.size(),
-                            left.names.size()));
-    }
-    for (size_t column = 0; column < left.names.size(); ++column) {
-      const std::array pair = {OutputOf(left, left.branches.front(), column),
-                               OutputOf(right, right.branches.front(), column)};
-      if (pair[0].type == pair[1].type && pair[0].type.id != TypeId::kUnknown) continue;
-      const Type type = builder_.CommonType(pair, "UNION");
-      if (pair[0].type != type) CastColumn(left, column, type);
-      if (pair[1].type != type) CastColumn(right, column, type);
-    }
+    MatchColumns(left, right, op);
     left.ignores_case |= right.ignores_case;
+    if (op.kind != syntax::SetOperator::Kind::kUnion) {
+      left.branches =
+          CompareSets(op, std::move(left.branches), std::move(right.branches), builder_);
+      continue;
+    }
     std::ranges::move(right.branches, std::back_inserter(left.branches));
-    if (left.branches.size() > kMaxBranches) throw TooManyBranches().At(PlaceOf(operand.token));
+    if (left.branches.size() > kMaxBranches)
+      throw TooManyBranches().At(PlaceOf(all.operands[i + 1].token));
+    // The next operator drops the copies itself, unless it has ALL.
+    if (!op.all && (i + 1 == all.operators.size() || all.operators[i + 1].all)) {
+      left.branches =
+          DistinctRows(Rows(std::move(left.branches), builder_, op.token)).TakeBranches();
+    }
   }
   return left;
+}
+
+void SelectBinder::MatchColumns(Relation& left, Relation& right, const syntax::SetOperator& op) {
+  constexpr std::string_view kNames[] = {"UNION", "INTERSECT", "EXCEPT"};
+  const std::string_view name = kNames[static_cast<size_t>(op.kind)];
+  if (right.names.size() != left.names.size()) {
+    throw Error(sqlstate::kSyntax,
+                fmt::format("each {} query must have the same number of columns", name))
+        .At(PlaceOf(right.tokens.front()))
+        .Hint(fmt::format("this one has {}, and the first has {}", right.names.size(),
+                          left.names.size()));
+  }
+  for (size_t column = 0; column < left.names.size(); ++column) {
+    const std::array pair = {OutputOf(left, left.branches.front(), column),
+                             OutputOf(right, right.branches.front(), column)};
+    if (pair[0].type == pair[1].type && pair[0].type.id != TypeId::kUnknown) continue;
+    const Type type = builder_.CommonType(pair, name);
+    if (pair[0].type != type) CastColumn(left, column, type);
+    if (pair[1].type != type) CastColumn(right, column, type);
+  }
 }
 
 void SelectBinder::CastColumn(Relation& relation, size_t column, Type type) {
@@ -193,11 +190,6 @@ const Relation* SelectBinder::FindWithItem(const std::string& name) const {
     if (found != with_items_[level].end()) return found->second.get();
   }
   return nullptr;
-}
-
-Error SubqueryOfManyRows(const Scope& outer, const Tokens& tokens) {
-  return Unsupported("a subquery of many rows in an expression", tokens.place(outer.subquery),
-                     "a subquery that reads a stream, groups or sorts may stand in FROM or WITH");
 }
 
 }  // namespace weir

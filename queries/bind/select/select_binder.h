@@ -17,16 +17,17 @@
 
 namespace weir {
 
+struct Correlation;
+
 // Serves one statement. Within an expression, a SELECT may name the columns of `outer`.
 class SelectBinder {
  public:
   SelectBinder(Builder& builder, StreamNames& streams) : builder_(builder), streams_(streams) {}
 
   SelectPlan Bind(const syntax::Select& select);
-  // The value of a kSubquery.
-  ExprPtr BindScalar(const syntax::Expr& subquery, const Scope& outer);
-  // With no output of unknown type.
-  Relation BindSettled(const syntax::Select& select, const Scope* outer);
+  // With no output of unknown type. `correlation` is as for BindSimpleSelect.
+  Relation BindSettled(const syntax::Select& select, const Scope* outer,
+                       Correlation* correlation = nullptr);
 
   // Null if no WITH in force has the name.
   const Relation* FindWithItem(const std::string& name) const;
@@ -34,11 +35,13 @@ class SelectBinder {
   StreamNames& streams() const { return streams_; }
 
  private:
-  Relation BindRelation(const syntax::Select& select, const Scope* outer);
+  Relation BindRelation(const syntax::Select& select, const Scope* outer,
+                        Correlation* correlation = nullptr);
   void BindWithItem(const syntax::Table& item, const Scope* outer);
-  Relation BindBody(const syntax::SimpleSelect& select, const Scope* outer);
   Relation BindBody(const syntax::Values& values, const Scope* outer);
-  Relation BindBody(const syntax::UnionAll& all, const Scope* outer);
+  Relation BindBody(const syntax::SetOperations& all, const Scope* outer);
+  // Gives the columns of the two operands the same types.
+  void MatchColumns(Relation& left, Relation& right, const syntax::SetOperator& op);
   void CastColumn(Relation& relation, size_t column, Type type);
 
   Place PlaceOf(TokenIndex token) const { return builder_.tokens().place(token); }
@@ -48,8 +51,5 @@ class SelectBinder {
   // The items of each WITH in force, the innermost last.
   std::vector<absl::flat_hash_map<std::string, std::unique_ptr<Relation>>> with_items_;
 };
-
-// The refusal of a subquery in an expression that reads more than its one row.
-Error SubqueryOfManyRows(const Scope& outer, const Tokens& tokens);
 
 }  // namespace weir

@@ -1,13 +1,13 @@
 // Binds the clauses of one SELECT, and applies them in SQL's order.
 #pragma once
 
+#include "queries/bind/select/correlation.h"
 #include "queries/bind/select/relation.h"
-#include "queries/bind/select/source.h"
 
 namespace weir {
 
-// Uses up `source`, which is what its FROM names.
-Relation BindSimpleSelect(const syntax::SimpleSelect& select, FromItem& source,
-                          SelectBinder& selects, const Scope* outer);
+// If it is the whole of a subquery that may be joined, it fills in that one's `correlation`.
+Relation BindSimpleSelect(const syntax::SimpleSelect& select, SelectBinder& selects,
+                          const Scope* outer, Correlation* correlation);
 
 }  // namespace weir

@@ -7,6 +7,7 @@
 
 #include "queries/bind/expression_binder.h"
 #include "queries/bind/select/select_binder.h"
+#include "queries/bind/select/set_functions.h"
 #include "queries/bind/stateful/intake.h"
 #include "queries/bind/streams.h"
 
@@ -62,14 +63,13 @@ FromItem ReadRelation(Relation relation, Builder& builder, TokenIndex token) {
           .ignores_case = relation.ignores_case};
 }
 
-FromItem ReadNamed(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
+FromItem ReadNamed(const syntax::Table& table, SelectBinder& selects) {
   Builder& builder = selects.builder();
   if (const Relation* item = selects.FindWithItem(table.name)) {
     return ReadRelation(*item, builder, table.token);
   }
   const StreamDefinition& stream =
       FindStream(selects.streams(), table.name, builder.tokens().place(table.token));
-  if (outer != nullptr) throw SubqueryOfManyRows(*outer, builder.tokens());
   return {.rows = Rows(&stream, builder, table.token),
           .stream = &stream,
           .ignores_case = stream.inferred};
@@ -113,24 +113,28 @@ void ApplyFunction(const syntax::Table& table, FromItem& source, SelectBinder& s
 
 FromItem ReadTable(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
   if (table.input) return BindFrom(*table.input, selects, outer);
-  if (!table.subquery) return ReadNamed(table, selects, outer);
+  if (table.call)
+    return ReadRelation(BindSetTable(table, selects, outer), selects.builder(), table.token);
+  if (!table.subquery) return ReadNamed(table, selects);
   return ReadRelation(selects.BindSettled(*table.subquery, outer), selects.builder(), table.token);
 }
 
 }  // namespace
 
 Scope FromItem::MakeScope() const {
-  return {.alias = alias, .stream = stream, .columns = columns, .ignores_case = ignores_case};
+  return {.alias = alias,
+          .stream = stream,
+          .columns = columns,
+          .is_value = is_value,
+          .ignores_case = ignores_case};
 }
 
 FromItem BindFrom(const syntax::Table& table, SelectBinder& selects, const Scope* outer) {
   const Tokens& tokens = selects.builder().tokens();
   FromItem source = ReadTable(table, selects, outer);
-  if (outer != nullptr && (table.input || source.rows.branches().size() > 1)) {
-    throw SubqueryOfManyRows(*outer, tokens);
-  }
   if (table.input) ApplyFunction(table, source, selects);
   ApplyAliases(table, source, tokens);
+  source.is_value = table.call && source.columns.size() == 1;
   return source;
 }
 

@@ -1,4 +1,4 @@
-// Binds what FROM names: a stream, a query, a WITH item, a subquery, or a function of one.
+// Binds one item of FROM: a stream, a query, a table, a WITH item, a subquery, or a function.
 #pragma once
 
 #include <optional>
@@ -27,6 +27,7 @@ struct FromItem {
   const StreamDefinition* stream = nullptr;
   Schema columns;
   bool ignores_case = false;
+  bool is_value = false;  // As in Scope.
 };
 
 FromItem BindFrom(const syntax::Table& table, SelectBinder& selects, const Scope* outer);

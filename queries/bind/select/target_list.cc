@@ -7,6 +7,7 @@
 #include "core/limits.h"
 #include "queries/bind/column_names.h"
 #include "queries/bind/rewriting.h"
+#include "queries/bind/select/calls.h"
 #include "queries/bind/streams.h"
 
 namespace weir {
@@ -32,11 +33,10 @@ TargetList::TargetList(std::span<const syntax::Target> targets, ExpressionBinder
       Add(value.expr ? value.expr : builder_.Cast(value, value.type), ColumnName(target), token);
       continue;
     }
-    const Scope& all = binder_.scope().Qualified(target.value, builder_.tokens());
-    builder_.Spend(all.size(), token);
-    for (size_t i = 0; i < all.size(); ++i) {
-      if (!all.column(i).hidden) Add(all.Value(i), all.Name(i), token);
-    }
+    builder_.Spend(binder_.scope().size(), token);
+    binder_.scope().Expand(
+        target.value, builder_.tokens(),
+        [&](const std::string& name, ExprPtr value) { Add(std::move(value), name, token); });
   }
 }
 
@@ -64,9 +64,15 @@ ExprPtr TargetList::BindGroupKey(const syntax::Expr& item) {
     if (ExprPtr input = binder_.scope().Find(item, builder_.tokens())) return input;
     column = FindByName(item, kClause);
   }
-  if (!column) return builder_.Settle(binder_.In({.name = kClause}).Bind(item));
+  Calls* calls = binder_.clause().calls;
+  if (!column) {
+    ExprPtr key =
+        builder_.Settle(binder_.In({.name = kClause, .calls = calls, .sets = true}).Bind(item));
+    calls->MoveBeforeGroups(*key);
+    return key;
+  }
 
-  if (ReadsColumn(*values_[*column], [&](uint32_t i) { return i >= binder_.scope().size(); })) {
+  if (!calls->MoveBeforeGroups(*values_[*column])) {
     throw Error(sqlstate::kGrouping, "aggregate and window functions are not allowed in GROUP BY")
         .At(builder_.tokens().place(token(*column)))
         .Hint("to group by its result, compute it in a subquery");

@@ -29,7 +29,7 @@ bool SameWindowAndInputs(const Clock& a, const Clock& b, int levels);
 
 bool SameClock(const ClockPtr& a, const ClockPtr& b, int levels) {
   return a == b || (levels > 0 && a->kind == b->kind && a->stream == b->stream &&
-                    SameWindowAndInputs(*a, *b, levels));
+                    a->micros == b->micros && SameWindowAndInputs(*a, *b, levels));
 }
 
 bool SameWindowAndInputs(const Clock& a, const Clock& b, int levels) {
@@ -83,14 +83,19 @@ ClockPtr ClockIn(const Branch& branch, const Expr& time) {
 ClockPtr ClockOfOutput(std::span<const Branch> branches, uint32_t output) {
   if (branches.size() == 1) return ClockIn(branches.front(), *branches.front().outputs[output]);
   std::vector<ClockPtr> clocks;
-  absl::flat_hash_set<const Clock*> seen;
   for (const Branch& branch : branches) {
-    const ClockPtr clock = ClockIn(branch, *branch.outputs[output]);
-    if (!clock) return nullptr;
-    AddToLeast(clock, clocks, seen);
+    if (!clocks.emplace_back(ClockIn(branch, *branch.outputs[output]))) return nullptr;
   }
-  if (clocks.size() == 1) return clocks.front();
-  return std::make_shared<Clock>(Clock{.kind = kLeast, .inputs = std::move(clocks)});
+  return LeastOf(clocks);
+}
+
+ClockPtr LeastOf(std::span<const ClockPtr> clocks) {
+  if (std::ranges::count(clocks, clocks.front()) == std::ssize(clocks)) return clocks.front();
+  std::vector<ClockPtr> inputs;
+  absl::flat_hash_set<const Clock*> seen;
+  for (const ClockPtr& clock : clocks) AddToLeast(clock, inputs, seen);
+  if (inputs.size() == 1) return inputs.front();
+  return std::make_shared<Clock>(Clock{.kind = kLeast, .inputs = std::move(inputs)});
 }
 
 std::vector<ClockPtr> ClocksOf(std::span<const Branch> branches) {

@@ -17,6 +17,7 @@ const Expr& WithoutTimeCasts(const Expr& time);
 // Each is null if there is none. The first takes an expression over what the branch reads.
 ClockPtr ClockIn(const Branch& branch, const Expr& time);
 ClockPtr ClockOfOutput(std::span<const Branch> branches, uint32_t output);
+ClockPtr LeastOf(std::span<const ClockPtr> clocks);
 // Of all outputs, as Traits has them.
 std::vector<ClockPtr> ClocksOf(std::span<const Branch> branches);
 

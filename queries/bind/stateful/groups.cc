@@ -135,14 +135,18 @@ Rows GroupRows(const Rows& rows, const Grouping& grouping, const Windowing* wind
   return {std::move(branches), rows};
 }
 
-Rows DistinctRows(const Rows& rows) {
+Grouping GroupingByFirst(uint32_t count, const Rows& rows) {
   Grouping grouping{.token = rows.token(), .sets = KeySets(1)};
-  for (uint32_t i = 0; i < rows.width(); ++i) {
+  for (uint32_t i = 0; i < count; ++i) {
     grouping.keys.push_back(rows.Column(i));
     grouping.key_columns.push_back(i);
     grouping.sets.front().push_back(i);
   }
-  return GroupRows(rows, grouping, nullptr);
+  return grouping;
+}
+
+Rows DistinctRows(const Rows& rows) {
+  return GroupRows(rows, GroupingByFirst(rows.width(), rows), nullptr);
 }
 
 }  // namespace weir

@@ -33,6 +33,8 @@ struct Grouping {
 // read. If the rows have yet to be put in `windows`, that is done too.
 Rows GroupRows(const Rows& rows, const Grouping& grouping, const Windowing* windows);
 
+// By the first `count` columns, with no aggregates yet.
+Grouping GroupingByFirst(uint32_t count, const Rows& rows);
 Rows DistinctRows(const Rows& rows);
 
 }  // namespace weir

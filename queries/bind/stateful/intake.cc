@@ -38,6 +38,19 @@ uint32_t InputColumns::AddKey(const ExprPtr& expr) {
   return column;
 }
 
+void InputColumns::AppendKey(const ExprPtr& expr) {
+  inputs_.reserve(kUsualInputs);
+  inputs_.push_back(expr);
+  ++keys_;
+}
+
+OperatorInput InputColumns::Describe() const {
+  OperatorInput input{.keys = keys_, .retracts = rows_.changes()};
+  input.types.reserve(inputs_.size());
+  for (const ExprPtr& column : inputs_) input.types.push_back(column->type);
+  return input;
+}
+
 uint32_t InputColumns::Add(const ExprPtr& expr) {
   if (const auto same = FindSame(inputs_, *expr, rows_.builder(), token_)) return *same;
   if (inputs_.empty()) inputs_.reserve(kUsualInputs);
@@ -74,8 +87,7 @@ std::optional<uint32_t> InputColumns::FindBoundKey() const {
 }
 
 std::shared_ptr<const Operation> InputColumns::Finish(OperatorSpec spec) {
-  return MakeOperation(rows_.Project(std::move(inputs_)), keys_, std::move(spec), rows_.builder(),
-                       token_);
+  return MakeOperation(TakeBranches(), keys_, std::move(spec), rows_.builder(), token_);
 }
 
 Rows InputColumns::PassThrough(OperatorSpec spec, std::span<const uint32_t> added) {
@@ -94,7 +106,7 @@ Rows InputColumns::PassThrough(OperatorSpec spec, std::span<const uint32_t> adde
     outputs[column] = MakeColumn(next, operation->output[next].type);
     ++next;
   }
-  return {{Read(std::move(operation), std::move(outputs))}, rows_};
+  return rows_.Reading(std::move(operation), std::move(outputs));
 }
 
 std::optional<uint32_t> FindBound(const Rows& rows, std::span<const ExprPtr> keys) {

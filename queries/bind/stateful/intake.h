@@ -29,14 +29,19 @@ class InputColumns {
 
   // The keys come before any other column.
   uint32_t AddKey(const ExprPtr& expr);
+  // For a join, whose inputs have as many keys each, even if some are the same.
+  void AppendKey(const ExprPtr& expr);
   uint32_t Add(const ExprPtr& expr);
   std::vector<SortKey> Add(const Orderings& order);
   AggregateCall Add(const BoundAggregate& aggregate);
 
+  size_t size() const { return inputs_.size(); }
+  OperatorInput Describe() const;
   // The key to close on, if any is a bound of windows.
   std::optional<uint32_t> FindBoundKey() const;
 
   // Call one of these, last.
+  std::vector<Branch> TakeBranches() { return rows_.Project(std::move(inputs_)); }
   std::shared_ptr<const Operation> Finish(OperatorSpec spec);
   // For an operator whose output begins with its input: the same rows once through it, with its
   // further outputs as the columns `added`. Pruning later drops those that nothing reads.

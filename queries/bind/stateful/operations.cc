@@ -8,6 +8,8 @@
 #include "core/expressions/print.h"
 #include "core/limits.h"
 #include "core/types/interval.h"
+#include "queries/bind/joins/join_clocks.h"
+#include "queries/bind/joins/outer_columns.h"
 #include "queries/bind/stateful/clocks.h"
 #include "queries/parse/nesting.h"
 
@@ -26,7 +28,8 @@ std::string NameOfInput(const Branch& branch, uint32_t column) {
                          : branch.stream != nullptr ? branch.stream->schema
                                                     : kNone;
   if (value.kind == Expr::Kind::kColumn) return schema[value.index].name;
-  std::string name = value.nodes <= kMostTermsInName ? ToSql(value, schema) : "";
+  std::string name =
+      value.nodes <= kMostTermsInName && !ReadsOuter(value) ? ToSql(value, schema) : "";
   if (name.empty() || name.size() > kMaxNameBytes) return fmt::format("column{}", column + 1);
   return name;
 }
@@ -42,7 +45,8 @@ ClockPtr Derive(Clock::Kind kind, ClockPtr input = nullptr, const Window* window
 // Visits an operation's spec.
 class Describer {
  public:
-  explicit Describer(Operation& operation) : operation_(operation) {}
+  // `table` is for a lookup.
+  Describer(Operation& operation, const Schema& table) : operation_(operation), table_(table) {}
 
   void operator()(const RunningGroups& spec) {
     AddInputs(operation_.input.keys, spec.aggregates.size());
@@ -105,13 +109,27 @@ class Describer {
   }
 
   void operator()(const Unnest& spec) {
-    AddInputs(inputs(), spec.arrays.size() + 1);
-    for (uint32_t i = 0; i < inputs(); ++i) SetClock(i, ClockOfOutput(operation_.branches, i));
+    PassInputs(spec.arrays.size() + 1);
     for (const uint32_t array : spec.arrays) Add("unnest", operation_.input.types[array].Element());
     Add("ordinality", TypeId::kInt64);
     operation_.changes = operation_.input.retracts;
   }
-  void operator()(const auto& /*join*/) {}
+  void operator()(const TableLookup& spec) {
+    PassInputs(spec.columns.size() + 1);
+    for (const uint32_t column : spec.columns) Add(table_[column].name, table_[column].type);
+    if (spec.kind == JoinKind::kMark) Add("matches", TypeId::kBool);
+  }
+  void operator()(const InnerJoin& spec) {
+    operation_.changes = operation_.input.retracts;
+    AddPorts(spec.inputs);
+    SetClocksOfJoin(spec, operation_);
+  }
+  void operator()(const OuterJoin& spec) {
+    operation_.changes = !spec.bound && (spec.kind != JoinKind::kSemi || operation_.input.retracts);
+    AddPorts(std::span(spec.inputs).first(ShowsRight(spec.kind) ? 2 : 1));
+    if (spec.kind == JoinKind::kMark) Add("matches", TypeId::kBool);
+    SetClocksOfJoin(spec, operation_);
+  }
 
  private:
   static bool IsInstant(const Window& window) {
@@ -127,6 +145,26 @@ class Describer {
     operation_.output.reserve(count + room_after);
     for (uint32_t i = 0; i < count; ++i) {
       Add(NameOfInput(operation_.branches.front(), i), operation_.input.types[i]);
+    }
+  }
+  void PassInputs(size_t room_after) {
+    AddInputs(inputs(), room_after);
+    for (uint32_t i = 0; i < inputs(); ++i) {
+      if (ClockPtr clock = ClockOfOutput(operation_.branches, i)) SetClock(i, std::move(clock));
+    }
+  }
+  // Where there are several, each name ends in the number of its input.
+  void AddPorts(std::span<const OperatorInput> ports) {
+    operation_.input.retracts = ports.front().retracts;
+    size_t columns = 1;
+    for (const OperatorInput& port : ports) columns += port.types.size();
+    operation_.output.reserve(columns);
+    for (uint32_t port = 0; port < ports.size(); ++port) {
+      const Branch& branch = BranchesOf(operation_, port).front();
+      const std::string suffix = ports.size() > 1 ? "_" + std::to_string(port + 1) : "";
+      for (uint32_t i = 0; i < branch.outputs.size(); ++i) {
+        Add(NameOfInput(branch, i).append(suffix), ports[port].types[i]);
+      }
     }
   }
   void AddAggregates(std::span<const AggregateCall> calls) {
@@ -183,13 +221,12 @@ class Describer {
   }
 
   Operation& operation_;
+  const Schema& table_;
 };
 
-}  // namespace
-
-std::shared_ptr<const Operation> MakeOperation(std::vector<Branch> branches, uint32_t keys,
-                                               OperatorSpec spec, Builder& builder,
-                                               TokenIndex token) {
+std::shared_ptr<const Operation> Make(std::vector<Branch> branches, uint32_t keys,
+                                      OperatorSpec spec, const Schema& table, Builder& builder,
+                                      TokenIndex token) {
   auto operation = std::make_shared<Operation>();
   operation->place = builder.tokens().place(token);
   operation->extent = ExtentOf(branches);
@@ -202,11 +239,29 @@ std::shared_ptr<const Operation> MakeOperation(std::vector<Branch> branches, uin
     operation->input.types.push_back(input->type);
   operation->branches = std::move(branches);
   operation->spec = std::move(spec);
-  std::visit(Describer(*operation), operation->spec);
+  std::visit(Describer(*operation, table), operation->spec);
   if (!operation->clocks.empty()) operation->clocks.resize(operation->output.size());
   builder.Spend(operation->output.size(), token);
   builder.NoteOperation(operation);
   return operation;
+}
+
+}  // namespace
+
+std::shared_ptr<const Operation> MakeOperation(std::vector<Branch> branches, uint32_t keys,
+                                               OperatorSpec spec, Builder& builder,
+                                               TokenIndex token) {
+  return Make(std::move(branches), keys, std::move(spec), {}, builder, token);
+}
+
+std::shared_ptr<const Operation> MakeLookup(std::vector<Branch> branches, TableLookup spec,
+                                            const Schema& table, Builder& builder,
+                                            TokenIndex token) {
+  return Make(std::move(branches), 0, std::move(spec), table, builder, token);
+}
+
+std::span<const Branch> BranchesOf(const Operation& operation, uint32_t port) {
+  return std::ranges::equal_range(operation.branches, port, {}, &Branch::port);
 }
 
 PlanExtent ExtentOf(std::span<const Branch> branches) {
@@ -226,7 +281,7 @@ void CheckExtent(const PlanExtent& extent, Place place) {
   if (extent.stages > kMaxStages) {
     throw Error(sqlstate::kTooComplex, fmt::format("query has more than {} stages", kMaxStages))
         .At(place)
-        .Hint("each window, GROUP BY, DISTINCT, LIMIT and different OVER in a chain is one");
+        .Hint("each join, window, GROUP BY, DISTINCT, LIMIT and different OVER in a chain is one");
   }
   if (extent.terms > kMaxExpressionNodes) {
     throw Error(sqlstate::kTooComplex,

@@ -16,6 +16,18 @@ std::shared_ptr<const Operation> MakeOperation(std::vector<Branch> branches, uin
                                                OperatorSpec spec, Builder& builder,
                                                TokenIndex token);
 
+// The same for a lookup in a table with these columns.
+std::shared_ptr<const Operation> MakeLookup(std::vector<Branch> branches, TableLookup spec,
+                                            const Schema& table, Builder& builder,
+                                            TokenIndex token);
+
+// The branches of an operation are in the order of their ports.
+std::span<const Branch> BranchesOf(const Operation& operation, uint32_t port);
+// Whether the output of such a join has the columns of the right.
+inline bool ShowsRight(JoinKind kind) {
+  return kind == JoinKind::kInner || kind == JoinKind::kLeft || kind == JoinKind::kFull;
+}
+
 // Whoever takes a plan may walk a shared subtree or operation each time that it appears.
 PlanExtent ExtentOf(std::span<const Branch> branches);
 void CheckExtent(const PlanExtent& extent, Place place);

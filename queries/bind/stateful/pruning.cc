@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "queries/bind/joins/join_pruning.h"
 #include "queries/bind/rewriting.h"
 
 namespace weir {
@@ -14,22 +15,6 @@ namespace {
 
 using Readers = absl::InlinedVector<Branch*, 2>;
 using Marks = absl::InlinedVector<bool, 32>;
-
-template <typename T>
-void KeepMarked(std::vector<T>& items, std::span<const bool> marks) {
-  size_t kept = 0;
-  for (size_t i = 0; i < items.size(); ++i) {
-    if (marks[i]) std::swap(items[kept++], items[i]);
-  }
-  items.erase(items.begin() + static_cast<ptrdiff_t>(kept), items.end());
-}
-
-// The number that each column has once only those that are marked are left.
-std::vector<uint32_t> Renumbering(const Marks& marks) {
-  std::vector<uint32_t> numbers(marks.size());
-  std::exclusive_scan(marks.begin(), marks.end(), numbers.begin(), uint32_t{0});
-  return numbers;
-}
 
 // Visits each number of an input column in a part of a spec.
 template <typename Part, typename Visitor>
@@ -93,19 +78,24 @@ Marks PruneSpec(Spec& spec, const OperatorInput& input, Marks& outputs) {
   return inputs;
 }
 
-void PruneOperation(Operation& operation, const Readers& readers, Builder& builder,
-                    TokenIndex token) {
-  Marks outputs = OutputsRead(operation, readers);
-  const Marks inputs = std::visit(
-      [&](auto& spec) { return PruneSpec(spec, operation.input, outputs); }, operation.spec);
-
-  if (std::ranges::count(inputs, false) > 0) {
+template <typename Spec>
+void PruneInputs(Spec& spec, Operation& operation, Marks& outputs, Builder& builder) {
+  if constexpr (requires { PruneJoin(spec, operation, outputs, builder); }) {
+    PruneJoin(spec, operation, outputs, builder);
+  } else {
+    const Marks inputs = PruneSpec(spec, operation.input, outputs);
+    if (std::ranges::count(inputs, false) == 0) return;
     const std::vector<uint32_t> numbers = Renumbering(inputs);
-    std::visit([&](auto& spec) { ForEachInput(spec, [&](uint32_t& i) { i = numbers[i]; }); },
-               operation.spec);
+    ForEachInput(spec, [&](uint32_t& i) { i = numbers[i]; });
     KeepMarked(operation.input.types, inputs);
     for (Branch& branch : operation.branches) KeepMarked(branch.outputs, inputs);
   }
+}
+
+void PruneOperation(Operation& operation, const Readers& readers, Builder& builder,
+                    TokenIndex token) {
+  Marks outputs = OutputsRead(operation, readers);
+  std::visit([&](auto& spec) { PruneInputs(spec, operation, outputs, builder); }, operation.spec);
   if (std::ranges::count(outputs, false) == 0) return;
 
   const std::vector<uint32_t> numbers = Renumbering(outputs);
@@ -125,6 +115,12 @@ void PruneOperation(Operation& operation, const Readers& readers, Builder& build
 }
 
 }  // namespace
+
+std::vector<uint32_t> Renumbering(std::span<const bool> marks) {
+  std::vector<uint32_t> numbers(marks.size());
+  std::exclusive_scan(marks.begin(), marks.end(), numbers.begin(), uint32_t{0});
+  return numbers;
+}
 
 void Prune(std::span<Branch> branches, Builder& builder, TokenIndex token) {
   absl::flat_hash_map<const Operation*, Readers> readers;

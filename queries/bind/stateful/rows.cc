@@ -67,6 +67,35 @@ std::vector<Branch> Rows::TakeBranches() {
   return {std::make_move_iterator(branches_.begin()), std::make_move_iterator(branches_.end())};
 }
 
+void Rows::Shift(uint32_t first) {
+  if (bare_) {
+    std::vector<ExprPtr> columns(first + width());
+    for (uint32_t i = first; i < columns.size(); ++i) columns[i] = Column(i - first);
+    branches_.front().outputs = std::move(columns);
+    bare_ = false;
+    return;
+  }
+  builder_->SpendOnSearch(first * branches_.size(), token_);
+  for (Branch& branch : branches_) branch.outputs.insert(branch.outputs.begin(), first, nullptr);
+}
+
+Rows Rows::Reading(std::shared_ptr<const Operation> operation, std::vector<ExprPtr> outputs) const {
+  Branches branches;
+  branches.push_back(Read(std::move(operation), std::move(outputs)));
+  return {std::move(branches), *this};
+}
+
+bool Rows::Has(uint32_t column) const {
+  return column < width() && (bare_ || branches_.front().outputs[column]);
+}
+
+std::vector<ExprPtr> Rows::Columns(std::span<const uint32_t> columns) const {
+  std::vector<ExprPtr> values;
+  values.reserve(columns.size());
+  for (const uint32_t column : columns) values.push_back(Column(column));
+  return values;
+}
+
 size_t Rows::width() const {
   const Branch& first = branches_.front();
   return bare_ && first.stream != nullptr ? first.stream->schema.size() : first.outputs.size();
@@ -106,8 +135,13 @@ bool Rows::changes() const { return Changes(branches_); }
 
 ClockPtr Rows::ClockOf(const ExprPtr& expr) const {
   const Expr& time = WithoutTimeCasts(*expr);
-  if (time.kind != Expr::Kind::kColumn) return nullptr;
-  return bare_ ? ClockIn(branches_.front(), time) : ClockOfOutput(branches_, time.index);
+  return time.kind == Expr::Kind::kColumn ? ClockAt(time.index) : nullptr;
+}
+
+ClockPtr Rows::ClockAt(uint32_t column) const {
+  if (!bare_) return ClockOfOutput(branches_, column);
+  const std::vector<ClockPtr>& clocks = branches_.front().stream->traits.clocks;
+  return clocks.empty() ? nullptr : clocks[column];
 }
 
 ExprPtr Rows::In(const Branch& branch, const ExprPtr& expr) const {

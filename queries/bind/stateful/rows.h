@@ -34,10 +34,16 @@ class Rows {
   // Branches with these outputs.
   std::vector<Branch> Project(std::vector<ExprPtr> exprs) const;
   std::vector<Branch> TakeBranches();
+  // Numbers the columns from `first`.
+  void Shift(uint32_t first);
+  // All the rows of an operation, as part of the same SELECT.
+  Rows Reading(std::shared_ptr<const Operation> operation, std::vector<ExprPtr> outputs) const;
 
   size_t width() const;
-  // Null if it cannot be read.
+  // Whether a column can be read. If not, Column is null.
+  bool Has(uint32_t column) const;
   ExprPtr Column(uint32_t column) const;
+  std::vector<ExprPtr> Columns(std::span<const uint32_t> columns) const;
   Orderings OrderBy(std::span<const SortKey> keys) const;
   // Null unless every branch has the same constant for it.
   ExprPtr ConstantAt(uint32_t column) const;
@@ -45,6 +51,7 @@ class Rows {
   bool changes() const;
   // Null if it has none.
   ClockPtr ClockOf(const ExprPtr& expr) const;
+  ClockPtr ClockAt(uint32_t column) const;
 
   std::span<const Branch> branches() const { return branches_; }
   Builder& builder() const { return *builder_; }

@@ -110,15 +110,17 @@ Limit BindLimit(const syntax::SimpleSelect& select, const ExpressionBinder& bind
   return limit;
 }
 
-Rows LimitRows(const Rows& rows, std::span<const SortKey> order, const Limit& limit) {
+Rows LimitRows(const Rows& rows, std::span<const uint32_t> keys, std::span<const SortKey> order,
+               const Limit& limit) {
   const int64_t rest = kLastRank - limit.offset;
   const int64_t count = std::min(limit.count.value_or(rest), rest);
   if (!limit.with_ties || count == 0) {
-    return KeepTop(rows, {}, order, {.offset = limit.offset, .limit = count});
+    return KeepTop(rows, keys, order, {.offset = limit.offset, .limit = count});
   }
   // OFFSET counts rows, even where they tie.
-  Rows top = KeepTop(rows, {}, order, {.ranking = Ranking::kRank, .limit = limit.offset + count});
-  return limit.offset == 0 ? top : KeepTop(top, {}, order, {.offset = limit.offset, .limit = rest});
+  Rows top = KeepTop(rows, keys, order, {.ranking = Ranking::kRank, .limit = limit.offset + count});
+  return limit.offset == 0 ? top
+                           : KeepTop(top, keys, order, {.offset = limit.offset, .limit = rest});
 }
 
 Rows FirstOfEach(const Rows& rows, std::span<const uint32_t> keys, std::span<const SortKey> order) {

@@ -18,7 +18,9 @@ struct Limit {
 };
 
 Limit BindLimit(const syntax::SimpleSelect& select, const ExpressionBinder& binder);
-Rows LimitRows(const Rows& rows, std::span<const SortKey> order, const Limit& limit);
+// Applies it apart to the rows with each value of the `keys`.
+Rows LimitRows(const Rows& rows, std::span<const uint32_t> keys, std::span<const SortKey> order,
+               const Limit& limit);
 
 // The first row of each value of the `keys`.
 Rows FirstOfEach(const Rows& rows, std::span<const uint32_t> keys, std::span<const SortKey> order);

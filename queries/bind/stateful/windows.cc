@@ -116,8 +116,8 @@ Rows ComputeBounds(const Rows& rows, const Windowing& windows) {
     return Operand::Of(MakeConstant(Value::Of(value), kTypeIdOf<T>), token);
   };
 
-  std::vector<ExprPtr> columns(windows.end() + 1);
-  for (uint32_t i = 0; i < windows.start; ++i) columns[i] = rows.Column(i);
+  std::vector<ExprPtr> columns(std::max<size_t>(rows.width(), windows.end() + 1));
+  for (uint32_t i = 0; i < rows.width(); ++i) columns[i] = rows.Column(i);
   const Operand latest = CallTumbleBound<false>(windows, builder);
   Operand earlier = constant(Interval());
   Rows::Branches branches;
