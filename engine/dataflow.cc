@@ -4,6 +4,7 @@
 
 #include "egress/current_results.h"
 #include "engine/dataflow_step.h"
+#include "queries/tables/table.h"
 
 namespace weir {
 
@@ -24,10 +25,12 @@ void Dataflow::SetPrinter(Printer* printer) {
     seat.encoder.reset();
     if (printer != nullptr) seat.encoder.emplace(*printer);
   }
+  const std::optional<EarlyResults> early = std::exchange(early_results_, std::nullopt);
+  if (early && printer != nullptr) early->PrintTo(*printer);
 }
 
 void Dataflow::OnAdded(Stream& stream) {
-  SetUpTime(stream.definition);
+  if (!stream.table) SetUpTime(stream.definition);
   watermarks_.AddStream(stream.definition);
 }
 
@@ -35,16 +38,25 @@ void Dataflow::Settle() {
   catalog_.graph().Settle();
   shards_.SetStages(catalog_.graph().stages());
   state_bytes_ = shards_.bytes();
+  MeasureTables();
   catalog_changed_ = clocks_changed_ = true;
   const std::scoped_lock lock(mutex_);
   stale_.clear();  // Some may be gone. The others will be found again.
 }
 
+void Dataflow::MeasureTables() {
+  size_t bytes = 0;
+  for (const Stream* stream : catalog_.tables()) bytes += stream->table->bytes();
+  table_bytes_ = bytes;
+}
+
+// A step that loads a table runs with no other in flight, since any of them may read the table.
 bool Dataflow::NeedsUpkeep(const Arrival& arrival) {
-  if (catalog_changed_) return true;
-  if (arrival.chunk &&
-      catalog_.FindStream(arrival.partition.stream)->plan.filters().NeedsMaintenance())
-    return true;
+  if (catalog_changed_ || loading_table_) return true;
+  if (arrival.chunk) {
+    const Stream& stream = *catalog_.FindStream(arrival.partition.stream);
+    if (stream.table || stream.plan.filters().NeedsMaintenance()) return true;
+  }
   const std::scoped_lock lock(mutex_);
   return !stale_.empty();
 }
@@ -53,7 +65,7 @@ bool Dataflow::NeedsUpkeep(const Arrival& arrival) {
 void Dataflow::Upkeep(const Arrival& arrival) {
   catalog_changed_ = false;
   absl::flat_hash_set<Stream*> due = catalog_.graph().TakeChanged();
-  absl::erase_if(due, [](const Stream* stream) { return stream->is_declared(); });
+  absl::erase_if(due, [](const Stream* stream) { return stream->is_declared() && !stream->table; });
   if (arrival.chunk) due.insert(catalog_.FindStream(arrival.partition.stream));
   {
     const std::scoped_lock lock(mutex_);
@@ -67,6 +79,7 @@ void Dataflow::Upkeep(const Arrival& arrival) {
 
 std::unique_ptr<Step> Dataflow::MakeStep(Arrival arrival) {
   if (arrival.last) catalog_.ForEachStream([](Stream& stream) { stream.ended = true; });
+  loading_table_ = arrival.chunk && catalog_.FindStream(arrival.partition.stream)->table;
   return std::make_unique<DataflowStep>(*this, std::move(arrival));
 }
 
@@ -77,8 +90,20 @@ void Dataflow::Run(std::span<const Replay> replays) {
   DataflowStep(*this, nothing, replays).RunAlone();
 }
 
+void Dataflow::Publish(Stream& table, int64_t clock) {
+  clock_ = std::max(clock_, clock);
+  const bool is_read = table.plan.filters().size() > 0;
+  if (!is_read) table.table->Commit();
+  Settle();
+  if (!is_read) return;
+  const Arrival nothing = {.clock = clock_};
+  Upkeep(nothing);
+  if (table.plan.filters().NeedsMaintenance()) Maintain(table);
+  DataflowStep(*this, nothing, {}, &table).RunAlone();
+}
+
 int64_t Dataflow::NewestTime(const StreamDefinition* stream) const {
-  if (stream == nullptr) return clock_;
+  if (stream == nullptr) return watermarks_.clock();
   return std::max(watermarks_.newest(*stream), watermarks_.watermark(*stream));
 }
 
@@ -89,7 +114,7 @@ Report Dataflow::report() const {
 
 size_t Dataflow::state_bytes() const {
   const CurrentResults* held = held_;
-  return state_bytes_ + (held != nullptr ? held->bytes() : 0);
+  return state_bytes_ + table_bytes_ + (held != nullptr ? held->bytes() : 0);
 }
 
 void Dataflow::AddToReport(const Report& report) {
@@ -113,6 +138,7 @@ std::string Dataflow::SaveTime() const {
   ByteWriter out(saved);
   out.Write(clock_);
   watermarks_.Save(out);
+  for (const Stream* stream : catalog_.tables()) out.Write(stream->table->was_filled());
   return saved;
 }
 
@@ -120,6 +146,7 @@ void Dataflow::LoadTime(std::string_view saved) {
   ByteReader in(saved);
   clock_ = in.Read<int64_t>();
   watermarks_.Load(in);
+  for (const Stream* stream : catalog_.tables()) stream->table->set_was_filled(in.Read<bool>());
 }
 
 }  // namespace weir

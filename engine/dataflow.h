@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "egress/printer.h"
+#include "engine/early_results.h"
 #include "engine/pass.h"
 #include "engine/report.h"
 #include "engine/settings.h"
@@ -33,11 +34,15 @@ class Dataflow : private CatalogHost {
   Dataflow(const Settings& settings, size_t seats, MaintainStream maintain_stream);
   ~Dataflow() override;
 
-  // With no printer, results are computed and counted only.
+  // With no printer, results are computed and counted only. Those that statements give wait for the
+  // first call.
   void SetPrinter(Printer* printer);
+  const std::optional<EarlyResults>& early_results() const { return early_results_; }
 
   // Ends a series of changes to the catalog.
   void Settle();
+  // Commits the edit that a statement has made of a table, in a step if anything reads its changes.
+  void Publish(Stream& table, int64_t clock);
   void Maintain(Stream& stream) { maintain_stream_(stream); }
   void AddToReport(const Report& report);
   void ReportFailure(std::string_view query, std::string description);
@@ -52,9 +57,10 @@ class Dataflow : private CatalogHost {
 
   // Any thread may ask, at any time. The report is as of the last commit.
   Report report() const;
-  size_t state_bytes() const;  // With the rows that the printer holds.
+  size_t state_bytes() const;  // With the tables, and the rows that the printer holds.
+  size_t table_bytes() const { return table_bytes_; }
 
-  // The time of every stream, and the clock.
+  // The time of every stream, the clock, and which tables have ever had a row.
   std::string SaveTime() const;
   void LoadTime(std::string_view saved);
   void LoadReport(Report report);
@@ -73,6 +79,7 @@ class Dataflow : private CatalogHost {
   void OnDropping(const Stream& stream) override { watermarks_.DropStream(stream.definition); }
   int64_t NewestTime(const StreamDefinition* stream) const override;
   void Run(std::span<const Replay> replays) override;
+  void MeasureTables();
 
   const Settings& settings_;
   MaintainStream maintain_stream_;
@@ -82,9 +89,12 @@ class Dataflow : private CatalogHost {
   int64_t clock_ = kBeginningOfTime;
   bool catalog_changed_ = false;  // Since the last upkeep.
   bool clocks_changed_ = false;   // Since the last step.
+  bool loading_table_ = false;    // In the last step that was made.
   std::atomic<size_t> state_bytes_ = 0;
+  std::atomic<size_t> table_bytes_ = 0;
   std::deque<Seat> seats_;
   Printer* printer_ = nullptr;
+  std::optional<EarlyResults> early_results_{std::in_place};
   std::atomic<CurrentResults*> held_ = nullptr;
 
   mutable std::mutex mutex_;  // For what follows.

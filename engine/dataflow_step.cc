@@ -6,6 +6,7 @@
 
 #include "core/printable.h"
 #include "engine/stream_rows.h"
+#include "queries/tables/table.h"
 
 namespace weir {
 namespace {
@@ -13,6 +14,13 @@ namespace {
 constexpr size_t kMaxBytesShown = 200;
 
 size_t TaskOf(uint32_t stage, uint32_t shard) { return 1 + (stage * kShards) + shard; }
+
+void RouteRows(Pass& pass, const Stream& table, std::span<const RowId> rows, int diff,
+               std::span<const Part> path = {}) {
+  Arena arena;
+  const std::vector<int8_t> diffs(rows.size(), static_cast<int8_t>(diff));
+  pass.RouteChanges(table, {.rows = table.table->Read(rows, arena), .diffs = diffs}, path);
+}
 
 }  // namespace
 
@@ -26,10 +34,11 @@ class Dataflow::DataflowStep::ChunkReader : public RecordSink, private Pass::Inp
         pass_(seat, memory_.tasks.front(), step.error_examples_wanted_, this) {}
 
   void OnBatch(Batch& batch, std::span<const RecordId> records) override {
+    step_.report_.events += batch.size;
+    if (Table* table = step_.stream_->table.get()) return table->Upsert(batch);
     const size_t first_origin = memory_.records.size();
     memory_.records.insert(memory_.records.end(), records.begin(), records.end());
     memory_.times.Append(step_.stream_->definition, batch);
-    step_.report_.events += batch.size;
     pass_.RouteInput(*step_.stream_, batch, first_origin);
   }
 
@@ -55,11 +64,12 @@ class Dataflow::DataflowStep::ChunkReader : public RecordSink, private Pass::Inp
 };
 
 Dataflow::DataflowStep::DataflowStep(Dataflow& flow, Arrival arrival,
-                                     std::span<const Replay> replays)
+                                     std::span<const Replay> replays, const Stream* edited)
     : flow_(flow),
       graph_(flow.catalog_.graph()),
       arrival_(std::move(arrival)),
       replays_(replays),
+      edited_(edited),
       stages_(flow.shards_.stages()),
       openings_(flow.catalog_.graph().Advance()),
       reads_all_clocks_(std::exchange(flow.clocks_changed_, false)) {
@@ -85,12 +95,24 @@ Dataflow::DataflowStep::~DataflowStep() {
 }
 
 void Dataflow::DataflowStep::Begin(size_t seat, CommitEarly commit_early) {
+  if (edited_ != nullptr) CommitEdit(*edited_, flow_.seats_[seat]);
   SendOpeningRows(flow_.seats_[seat]);
   SendReplays(flow_.seats_[seat]);
   if (!arrival_.chunk) return;
   ChunkReader reader(*this, flow_.seats_[seat], commit_early);
   DecodeRows(*arrival_.chunk, stream_->definition, arrival_.clock, flow_.settings_.batch_rows,
              reader);
+  if (stream_->table) CommitEdit(*stream_, flow_.seats_[seat]);
+}
+
+void Dataflow::DataflowStep::CommitEdit(const Stream& table, Seat& seat) {
+  if (table.plan.filters().size() > 0) {
+    Pass pass(seat, memory_->tasks.front(), error_examples_wanted_);
+    table.table->ForEachChange(
+        [&](std::span<const RowId> rows, int diff) { RouteRows(pass, table, rows, diff); });
+  }
+  table.table->Commit();
+  flow_.MeasureTables();
 }
 
 void Dataflow::DataflowStep::SendOpeningRows(Seat& seat) {
@@ -109,6 +131,12 @@ void Dataflow::DataflowStep::SendReplays(Seat& seat) {
   pass.NetAllResults();
   for (const Replay& replay : replays_) {
     const Part& first = replay.path.front();
+    if (const Table* table = first.stream->table.get()) {
+      table->Scan([&](std::span<const RowId> rows) {
+        RouteRows(pass, *first.stream, rows, replay.diff, replay.path);
+      });
+      continue;
+    }
     const OperatorNode& node = *first.stream->node;
     const std::vector<int8_t> diffs(kBatchRows, static_cast<int8_t>(replay.diff));
     flow_.shards_.ForEachStem(node.station, [&](uint32_t /*shard*/, const Stem& stem) {
@@ -122,7 +150,7 @@ void Dataflow::DataflowStep::SendReplays(Seat& seat) {
 
 void Dataflow::DataflowStep::Sequence() {
   Watermarks::Passage passage;
-  if (replays_.empty()) passage = flow_.watermarks_.Advance(arrival_, memory_->times);
+  if (!is_of_statement()) passage = flow_.watermarks_.Advance(arrival_, memory_->times);
   flow_.clock_ = moment_.clock = std::max(flow_.clock_, arrival_.clock);
   moment_.ended = arrival_.last;
   RecordLate(passage.late);
@@ -213,6 +241,7 @@ void Dataflow::DataflowStep::Commit() {
 void Dataflow::DataflowStep::Encode(const ResultBatch& results, Seat& seat,
                                     CommitEarly commit_early) {
   report_.results += results.results.size();
+  if (is_of_statement() && flow_.early_results_) flow_.early_results_->Add(results);
   if (seat.encoder) seat.encoder->Encode(results, memory_->encoded, commit_early);
 }
 

@@ -22,7 +22,9 @@ struct Dataflow::StepMemory {
 
 class Dataflow::DataflowStep : public Step {
  public:
-  DataflowStep(Dataflow& flow, Arrival arrival, std::span<const Replay> replays = {});
+  // A statement gives the replays, or the table that it has `edited`.
+  DataflowStep(Dataflow& flow, Arrival arrival, std::span<const Replay> replays = {},
+               const Stream* edited = nullptr);
   ~DataflowStep() override;
 
   uint32_t stages() const override { return stages_; }
@@ -35,6 +37,8 @@ class Dataflow::DataflowStep : public Step {
  private:
   class ChunkReader;
 
+  bool is_of_statement() const { return !replays_.empty() || edited_ != nullptr; }
+  void CommitEdit(const Stream& table, Seat& seat);
   void SendOpeningRows(Seat& seat);
   void SendReplays(Seat& seat);
   void RecordLate(std::span<const LateRow> late);
@@ -47,6 +51,7 @@ class Dataflow::DataflowStep : public Step {
   const Graph& graph_;
   Arrival arrival_;
   std::span<const Replay> replays_;
+  const Stream* edited_;
   const Stream* stream_ = nullptr;  // Of the chunk.
   uint32_t stages_;
   Graph::Openings openings_;

@@ -10,6 +10,7 @@
 #include "core/printable.h"
 #include "engine/snapshot.h"
 #include "engine/state_limit.h"
+#include "queries/tables/modify.h"
 
 namespace weir {
 
@@ -60,7 +61,8 @@ Engine::Engine(Settings settings)
       flow_(settings_, pool_.seats(), [this](Stream& stream) { Maintain(stream); }),
       feeds_(settings_, flow_.watermarks()),
       sources_(settings_, flow_.catalog(), feeds_, stopped_),
-      statements_(flow_, sources_, feeds_),
+      table_writer_(flow_, feeds_, settings_.journal, memory_budget_),
+      statements_(flow_, sources_, feeds_, table_writer_),
       memory_budget_(settings_.memory_bytes) {}
 
 void Engine::Execute(Script& script, absl::FunctionRef<void(std::optional<Answer>)> after_each) {
@@ -84,7 +86,7 @@ void Engine::ChangeCatalog(absl::FunctionRef<void(CatalogChange*)> make) {
     change = {.epoch = flow_.catalog().graph().epoch(), .time = flow_.SaveTime()};
   const auto conclude = [&] {
     Settle();
-    if (change) settings_.journal->Record(*change);
+    if (change && !change->empty()) settings_.journal->Record(*change);
   };
   try {
     make(change ? &*change : nullptr);
@@ -134,12 +136,17 @@ ResultColumns Engine::Columns() {
         columns.changes |= shape.traits.changes;
       });
     });
+    if (flow_.early_results()) flow_.early_results()->AddColumnsTo(columns);
   });
   return columns;
 }
 
-void Engine::Run(Printer* printer) {
+void Engine::SetPrinter(Printer* printer) {
   pool_.BetweenSteps([&] { flow_.SetPrinter(printer); });
+}
+
+void Engine::Run(Printer* printer) {
+  SetPrinter(printer);
   FeedSequencer sequencer(*this);
   pool_.Run(sequencer);
   pool_.BetweenSteps([&] { FailLargestQueries(); });
@@ -170,6 +177,7 @@ std::string Engine::Snapshot() {
 void Engine::Restore(std::span<const CatalogChange> changes, std::string_view snapshot,
                      Printer* printer) {
   pool_.BetweenSteps([&] {
+    flow_.SetPrinter(nullptr);
     for (const CatalogChange& change : changes) {
       flow_.catalog().graph().SkipTo(change.epoch);
       flow_.LoadTime(change.time);
@@ -189,6 +197,10 @@ void Engine::Replay(const CatalogChange& change) {
   pool_.BetweenSteps([&] { Redo(change); });
 }
 
+void Engine::Replay(const TableChange& change) {
+  pool_.BetweenSteps([&] { statements_.Redo(change); });
+}
+
 void Engine::Redo(const CatalogChange& change) {
   for (const CatalogChange::Statement& statement : change.statements) statements_.Redo(statement);
   for (const std::string& name : change.failed_queries) statements_.Fail(name, "");
@@ -197,7 +209,14 @@ void Engine::Redo(const CatalogChange& change) {
 
 bool Engine::IsOverBudget() const { return flow_.state_bytes() > StateLimitOf(memory_budget_); }
 
+void Engine::RequireRoomForTables() const {
+  if (flow_.table_bytes() <= StateLimitOf(memory_budget_)) return;
+  const auto bytes_of = [](const Stream* stream) { return stream->table->bytes(); };
+  throw TableTooLarge(std::ranges::max(flow_.catalog().tables(), {}, bytes_of)->definition.name);
+}
+
 void Engine::FailLargestQueries() {
+  RequireRoomForTables();
   while (IsOverBudget()) {
     const std::vector<StateShare> shares = MeasureState(flow_);
     if (shares.empty()) return;
@@ -232,7 +251,9 @@ void Engine::Maintain(Stream& stream) {
   const std::clock_t cpu_start = std::clock();
   const auto wall_start = std::chrono::steady_clock::now();
   stream.plan.filters().Maintain([&](uint32_t rows, absl::FunctionRef<void(const Batch&)> take) {
-    if (stream.is_declared()) {
+    if (stream.table && stream.table->size() > 0) {
+      stream.table->Sample(rows, take);
+    } else if (stream.is_declared()) {
       feeds_.Sample(stream, rows, take);
     } else {
       stream.sample.ForEach(take);

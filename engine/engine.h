@@ -34,8 +34,8 @@ class Engine {
 
   // Executes the script between two steps, so that no row sees only a part of it, and calls
   // `after_each` with what each statement gave. Rows that it adds to a result or takes back go to
-  // the printer of the latest Run. Throws the Error of the first statement that fails; those before
-  // it stand.
+  // the latest printer, or wait for the first. Throws the Error of the first statement that fails;
+  // those before it stand.
   void Execute(Script& script, absl::FunctionRef<void(std::optional<Answer>)> after_each);
 
   // Call this once the scripts have run. Returns what the user should know, and throws if an input
@@ -43,9 +43,11 @@ class Engine {
   std::vector<std::string> OpenInputs();
   // The columns that the queries now give.
   ResultColumns Columns();
-  // Queries fail as needed to keep their state within this, the largest first.
+  // Queries fail as needed to keep their state within this, the largest first. Tables count
+  // too, and it is an error if they alone do not fit.
   void SetMemoryBudget(size_t bytes) { memory_budget_ = bytes; }
 
+  void SetPrinter(Printer* printer);
   // Reads the sources until they have all ended, or until Stop. Each query's results reach
   // `printer`, which may be null, in the order of each partition's input.
   void Run(Printer* printer);
@@ -63,6 +65,7 @@ class Engine {
   // These do again what a journal recorded after the snapshot, and give exactly the same results.
   void Replay(std::span<const Arrival> arrivals);
   void Replay(const CatalogChange& change);
+  void Replay(const TableChange& change);
 
   struct Status {
     Report report;
@@ -88,6 +91,7 @@ class Engine {
   void Redo(const CatalogChange& change);
   void Settle();
   bool IsOverBudget() const;
+  void RequireRoomForTables() const;
   void FailLargestQueries();
   void Maintain(Stream& stream);
 
@@ -96,6 +100,7 @@ class Engine {
   Dataflow flow_;
   Feeds feeds_;
   Sources sources_;
+  TableWriter table_writer_;
   Statements statements_;
   std::atomic<bool> stopped_ = false;
   std::atomic<size_t> memory_budget_;

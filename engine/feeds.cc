@@ -48,6 +48,7 @@ void Feeds::SetPaced(const Stream& stream, bool paced) {
 
 std::optional<Arrival> Feeds::Poll() {
   if (std::exchange(must_regroup_, false)) Regroup();
+  std::erase_if(loading_, [](StreamFeed* feed) { return !feed->IsLoading(); });
   ReadClock();
   Reading reading = ReadInTurn();
   if (!reading.chunk && events_.empty()) {
@@ -108,6 +109,7 @@ void Feeds::ReadClock() { clock_ = std::max({clock_, settings_.clock(), watermar
 void Feeds::Regroup() {
   const auto finite = std::make_shared<Pacer>(watermarks_);
   unfinished_.clear();
+  loading_.clear();
   for (auto& [name, entry] : streams_) {
     StreamFeed& feed = entry.feed;
     if (entry.paced && feed.can_be_paced()) {
@@ -116,6 +118,7 @@ void Feeds::Regroup() {
       feed.SetPacer(nullptr);
     }
     if (!feed.ended()) unfinished_.push_back(&feed);
+    if (feed.IsLoading()) loading_.push_back(&feed);
   }
   // Watermarks that were restored must not wait for a partition that is no longer there.
   for (Partition& partition : watermarks_.partitions()) {
@@ -127,8 +130,8 @@ void Feeds::Regroup() {
 
 Reading Feeds::ReadInTurn() {
   Reading awaited;
-  for (size_t tried = 0; tried < unfinished_.size(); ++tried) {
-    Reading reading = unfinished_[turn_++ % unfinished_.size()]->Read(clock_);
+  for (size_t tried = 0; tried < readable().size(); ++tried) {
+    Reading reading = readable()[turn_++ % readable().size()]->Read(clock_);
     if (!reading.from) continue;
     streams_.at(reading.from->partition.stream).feed.Note(reading, clock_);
     if (reading.chunk) return reading;
@@ -139,7 +142,7 @@ Reading Feeds::ReadInTurn() {
 
 void Feeds::Await(const Reading& failed) {
   if (failed.from && !failed.from->ended) return failed.from->source->Await(kIdleWait);
-  for (const StreamFeed* feed : unfinished_) {
+  for (const StreamFeed* feed : readable()) {
     if (Source* source = feed->awaitable()) return source->Await(kIdleWait);
   }
 }

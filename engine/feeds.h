@@ -69,6 +69,9 @@ class Feeds {
   const Entry* Find(const std::string& stream) const;
   void ReadClock();
   void Regroup();
+  const std::vector<StreamFeed*>& readable() const {
+    return loading_.empty() ? unfinished_ : loading_;
+  }
   Reading ReadInTurn();
   void Await(const Reading& failed);
   Arrival MakeArrival(Reading reading);
@@ -78,6 +81,7 @@ class Feeds {
   std::vector<PartitionEvent> events_;  // For the next arrival.
   std::map<std::string, Entry> streams_;
   std::vector<StreamFeed*> unfinished_;
+  std::vector<StreamFeed*> loading_;  // Tables. Until they are loaded, nothing else is read.
   bool must_regroup_ = true;
   size_t turn_ = 0;
   bool ticking_ = false;

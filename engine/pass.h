@@ -66,6 +66,9 @@ class Pass {
   // With a `path`, the rows go down that one only, as far as it leads.
   void RouteOutput(const OperatorNode& node, const Changes& changes,
                    std::span<const Part> path = {});
+  void RouteChanges(const Stream& table, const Changes& changes, std::span<const Part> path) {
+    Route(table, {changes, {}, path});
+  }
   // Rows that go straight into an operator.
   void SendOpening(const OperatorNode& node, const Changes& changes) { Send(node, {changes}); }
   void RecordFailure(const OperatorNode& node, MemberId member, RowState error);

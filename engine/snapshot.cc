@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "engine/snapshot_generated.h"
+#include "queries/tables/table.h"
 
 namespace weir {
 namespace {
@@ -114,14 +115,24 @@ std::string SaveSnapshot(const Dataflow& flow) {
   uint64_t stems = 0;
   for_each_stem([&](StationId, uint32_t, const Stem&) { ++stems; });
 
-  std::string snapshot;
   FlatBufferBuilder builder;
+  std::string snapshot;
+  uint64_t pieces = 0;
+  for (const Stream* stream : flow.catalog().tables()) {
+    stream->table->Save([&](std::string_view piece) {
+      const auto name = builder.CreateString(stream->definition.name);
+      AppendFrame(builder, saved::CreateRows(builder, name, SaveBytes(builder, piece)), snapshot);
+      ++pieces;
+    });
+  }
+  std::string head;
   const auto time = SaveBytes(builder, flow.SaveTime());
   const auto report = SaveReport(builder, flow.report());
-  AppendFrame(
-      builder,
-      saved::CreateHead(builder, kVersion, graph.epoch(), time, report, stems, HashOf(graph)),
-      snapshot);
+  AppendFrame(builder,
+              saved::CreateHead(builder, kVersion, graph.epoch(), time, report, stems,
+                                HashOf(graph), pieces),
+              head);
+  snapshot.insert(0, head);
   std::string state;
   for_each_stem([&](StationId station, uint32_t shard, const Stem& stem) {
     state.clear();
@@ -149,6 +160,12 @@ void LoadSnapshot(std::string_view snapshot, Dataflow& flow) {
   flow.LoadReport(LoadReport(*head.report()));
   graph.nodes().ForEach(
       [&](const std::unique_ptr<OperatorNode>& node) { flow.shards().Drop(node->station); });
+  for (uint64_t i = 0; i < head.table_pieces(); ++i) {
+    const auto& piece = ReadFrame<saved::Rows>(in);
+    const Stream* stream = flow.catalog().FindStream(piece.name()->str());
+    if (stream == nullptr || !stream->table) throw Damaged("has a table that the catalog lacks");
+    stream->table->Load(View(piece.rows()));
+  }
   for (uint64_t i = 0; i < head.stems(); ++i) {
     const auto& stem = ReadFrame<saved::Stem>(in);
     if (!graph.nodes().contains(stem.station()) || stem.shard() >= kShards)

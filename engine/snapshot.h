@@ -1,8 +1,8 @@
 // Saves the state of a dataflow, and loads it into another that has the same catalog.
 //
-// A snapshot is a series of frames: a Head, then each Stem (see snapshot.fbs). A frame is the
-// length of a FlatBuffer and its XXH3 hash, as two 64-bit words, and then that buffer, padded to 8
-// bytes.
+// A snapshot is a series of frames: a Head, the Rows of tables, then each Stem (see snapshot.fbs).
+// A frame is the length of a FlatBuffer and its XXH3 hash, as two 64-bit words, and then that
+// buffer, padded to 8 bytes.
 #pragma once
 
 #include <string>

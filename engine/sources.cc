@@ -92,7 +92,7 @@ std::vector<std::string> Sources::OpenInputs() {
   }
   for (const std::string_view name : catalog_.StreamNames()) {
     const Stream& stream = *catalog_.FindStream(name);
-    if (stream.plan.filters().size() > 0 && !feeds_.Reads(stream))
+    if (stream.plan.filters().size() > 0 && !stream.table && !feeds_.Reads(stream))
       notices_.push_back(fmt::format("stream \"{}\" has no source or input", name));
   }
   return std::exchange(notices_, {});

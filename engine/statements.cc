@@ -39,6 +39,16 @@ std::optional<Place> PlaceOfWait(std::span<const Branch> branches) {
   return std::nullopt;
 }
 
+// For DROP TABLE of a stream, and the reverse. `stream` may be null.
+void RefuseOtherKind(ObjectKind kind, const Name& name, const Stream* stream) {
+  if (stream == nullptr || kind != (stream->table ? ObjectKind::kStream : ObjectKind::kTable))
+    return;
+  throw Error(sqlstate::kWrongObjectType,
+              fmt::format("\"{}\" is not a {}", name.text, KindName(kind)))
+      .At(name.place)
+      .Hint(stream->table ? "use DROP TABLE" : "use DROP STREAM");
+}
+
 Error CannotRun(std::string_view query, const Error& reason) {
   return Error(reason.code(), fmt::format("query \"{}\" cannot run: {}", query, reason.what()))
       .Hint(reason.hint());
@@ -50,9 +60,16 @@ std::optional<Answer> Statements::Execute(std::string_view statement, CatalogCha
   const uint64_t additions = catalog_.additions();
   try {
     Plan plan = planner_.PlanStatement(statement, *this);
-    std::optional<Answer> answer =
-        std::visit([this](auto& specific) { return Apply(specific); }, plan);
-    if (change != nullptr && !IsAboutSources(plan))
+    const auto apply = [&]<typename Specific>(Specific& specific) -> std::optional<Answer> {
+      if constexpr (std::is_same_v<Specific, Modification>) {
+        tables_.Write(specific, statement, change);
+        return std::nullopt;
+      } else {
+        return Apply(specific);
+      }
+    };
+    std::optional<Answer> answer = std::visit(apply, plan);
+    if (change != nullptr && !IsAboutSources(plan) && !std::holds_alternative<Modification>(plan))
       change->statements.push_back({std::string(statement)});
     return answer;
   } catch (const Error&) {
@@ -70,6 +87,11 @@ void Statements::Redo(const CatalogChange::Statement& statement) {
   } catch (const Error&) {
     if (!statement.refused) throw;
   }
+}
+
+void Statements::Redo(const TableChange& change) {
+  tables_.Redo(std::get<Modification>(planner_.PlanStatement(change.statement, *this)),
+               change.clock);
 }
 
 void Statements::Fail(const std::string& name, std::string_view reason) {
@@ -127,17 +149,18 @@ std::vector<std::string_view> Statements::List() const {
 
 std::optional<Answer> Statements::Apply(CreateStream& create) {
   StreamDefinition& stream = create.definition;
-  if (Exists(ObjectKind::kStream, stream.name)) {
+  if (const Stream* other = catalog_.FindStream(stream.name)) {
     if (create.if_not_exists) return std::nullopt;
-    throw AlreadyExists(ObjectKind::kStream, stream.name, create.place)
-        .Hint("declare a stream once, before any statement that reads it");
+    throw AlreadyExists(KindOf(other->definition), stream.name, create.place)
+        .Hint(fmt::format("declare a {} once, before any statement that reads it",
+                          KindName(KindOf(stream))));
   }
   if (Exists(ObjectKind::kQuery, stream.name))
     throw AlreadyExists(ObjectKind::kQuery, stream.name, create.place);
   sources_.ApplyOverrides(stream.name, stream.options);
   CheckStreamOptions(stream);
   const Stream& added = catalog_.AddStream(std::move(stream));
-  planner_.functions().AddUser(ObjectKind::kStream, added.definition.name, create.calls);
+  planner_.functions().AddUser(KindOf(added.definition), added.definition.name, create.calls);
   return std::nullopt;
 }
 
@@ -187,8 +210,8 @@ std::optional<Answer> Statements::Apply(CreateQuery& create) {
             "a query reads the rows that arrive after it is created, and its results are printed");
   }
   const Name& name = create.name;
-  if (Exists(ObjectKind::kStream, name.text))
-    throw AlreadyExists(ObjectKind::kStream, name.text, name.place);
+  if (const Stream* stream = catalog_.FindStream(name.text))
+    throw AlreadyExists(KindOf(stream->definition), name.text, name.place);
   if (!create.or_replace && Exists(ObjectKind::kQuery, name.text)) {
     if (create.if_not_exists) return std::nullopt;
     throw AlreadyExists(ObjectKind::kQuery, name.text, name.place)
@@ -252,6 +275,7 @@ Answer Statements::ExplainIndexed(const Query& query) {
 
 std::optional<Answer> Statements::Apply(Drop& drop) {
   for (const Name& name : drop.names) {
+    RefuseOtherKind(drop.kind, name, catalog_.FindStream(name.text));
     if (!drop.if_exists) RequireExists(drop.kind, name);
     if (!drop.cascade && Exists(drop.kind, name.text)) RequireUnread(name, drop);
   }
@@ -265,6 +289,7 @@ std::optional<Answer> Statements::Apply(Drop& drop) {
         sources_.Drop(name.text);
         break;
       case ObjectKind::kStream:
+      case ObjectKind::kTable:
         DropStream(*catalog_.FindStream(name.text));
         break;
       case ObjectKind::kFunction:  // These come as DropFunctions.
@@ -309,7 +334,10 @@ void Statements::DropStream(Stream& stream) {
 }
 
 bool Statements::Exists(ObjectKind kind, std::string_view name) {
-  if (kind == ObjectKind::kStream) return catalog_.FindStream(name) != nullptr;
+  if (kind == ObjectKind::kStream || kind == ObjectKind::kTable) {
+    const Stream* stream = catalog_.FindStream(name);
+    return stream != nullptr && KindOf(stream->definition) == kind;
+  }
   return kind == ObjectKind::kSource ? sources_.Exists(name) : catalog_.FindQuery(name) != nullptr;
 }
 
@@ -319,7 +347,7 @@ void Statements::RequireExists(ObjectKind kind, const Name& name) {
   if (kind == ObjectKind::kSource) {
     known = sources_.Names();
   } else {
-    known = kind == ObjectKind::kStream ? catalog_.StreamNames() : catalog_.QueryNames();
+    known = kind == ObjectKind::kQuery ? catalog_.QueryNames() : catalog_.StreamNames();
   }
   throw Error(
       kind == ObjectKind::kSource ? sqlstate::kUndefinedObject : sqlstate::kUndefinedRelation,
@@ -341,7 +369,7 @@ void Statements::RequireUnread(const Name& name, const Drop& drop) {
       if (std::ranges::count(drop.names, reader, &Name::text) == 0)
         throw refuse(ObjectKind::kQuery, reader);
     }
-  } else if (drop.kind == ObjectKind::kStream) {
+  } else if (drop.kind != ObjectKind::kSource) {
     const Stream* stream = catalog_.FindStream(name.text);
     if (const auto readers = ReadersOf(stream); !readers.empty())
       throw refuse(ObjectKind::kQuery, readers.front());

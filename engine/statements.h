@@ -15,6 +15,7 @@
 #include "engine/feeds.h"
 #include "engine/journal.h"
 #include "engine/sources.h"
+#include "engine/table_writer.h"
 #include "queries/planner.h"
 #include "queries/shared/catalog.h"
 
@@ -23,13 +24,14 @@ namespace weir {
 // Used only between steps. A statement that throws has changed nothing.
 class Statements : private StreamNames {
  public:
-  Statements(Dataflow& flow, Sources& sources, Feeds& feeds)
-      : flow_(flow), catalog_(flow.catalog()), sources_(sources), feeds_(feeds) {}
+  Statements(Dataflow& flow, Sources& sources, Feeds& feeds, TableWriter& tables)
+      : flow_(flow), catalog_(flow.catalog()), sources_(sources), feeds_(feeds), tables_(tables) {}
 
   // Adds it to `change`, unless that is null.
   std::optional<Answer> Execute(std::string_view statement, CatalogChange* change);
   // Leaves the catalog as executing it did.
   void Redo(const CatalogChange::Statement& statement);
+  void Redo(const TableChange& change);
   // Stops a query and those that read it, frees their state and reports them. Their names remain.
   void Fail(const std::string& name, std::string_view reason);
 
@@ -63,6 +65,7 @@ class Statements : private StreamNames {
   Catalog& catalog_;
   Sources& sources_;
   Feeds& feeds_;
+  TableWriter& tables_;
 
   Planner planner_;
   // The flags that withdraw the constant rows of queries, by their names.

@@ -15,6 +15,7 @@ void CheckStreamOptions(const StreamDefinition& stream) {
         .At(dedupe->place)
         .Hint("give the stream one source for each row");
   }
+  if (stream.is_table) return stream.options.RefuseUnknown(FormatOptionKeys());
   std::vector<std::string_view> known = {"retention"};
   known.insert(known.end(), TimeRules::kOptionKeys.begin(), TimeRules::kOptionKeys.end());
   known.insert(known.end(), FormatOptionKeys().begin(), FormatOptionKeys().end());

@@ -27,6 +27,8 @@ struct Backlog {
   bool is_behind = false;
   // This long ago, it was known to hold nothing but what has been read.
   std::optional<std::chrono::microseconds> empty_ago;
+  // It is behind, but only by records that came after it was opened.
+  bool is_past_opening = false;
 };
 
 struct Extent {

@@ -14,6 +14,7 @@
 #include "core/options.h"
 #include "queries/clock.h"
 #include "queries/sql_function.h"
+#include "queries/tables/modification.h"
 #include "stems/specs.h"
 
 namespace weir {
@@ -37,6 +38,9 @@ struct StreamDefinition {
   bool is_query = false;
   bool is_table = false;
   Traits traits;
+  // Of a table: the columns of its primary key, if it has one, and each column's default.
+  std::vector<uint32_t> key;
+  std::vector<ExprPtr> defaults;
 };
 
 struct Operation;
@@ -90,13 +94,19 @@ struct Name {
   Place place;
 };
 
-enum class ObjectKind : uint8_t { kStream, kSource, kQuery, kFunction };
+enum class ObjectKind : uint8_t { kStream, kSource, kQuery, kFunction, kTable };
 
 inline std::string_view KindName(ObjectKind kind) {
-  constexpr std::string_view kNames[] = {"stream", "source", "query", "function"};
+  constexpr std::string_view kNames[] = {"stream", "source", "query", "function", "table"};
   return kNames[static_cast<size_t>(kind)];
 }
 
+inline ObjectKind KindOf(const StreamDefinition& relation) {
+  if (relation.is_query) return ObjectKind::kQuery;
+  return relation.is_table ? ObjectKind::kTable : ObjectKind::kStream;
+}
+
+// Of a stream or a table.
 struct CreateStream {
   Place place;  // Of the name.
   bool if_not_exists = false;
@@ -134,7 +144,7 @@ struct DropFunctions {
   bool if_exists = false;
 };
 
-// Of streams, sources or queries.
+// Of streams, tables, sources or queries.
 struct Drop {
   ObjectKind kind = ObjectKind::kQuery;
   std::vector<Name> names;
@@ -149,6 +159,6 @@ struct Explain {
 };
 
 using Plan = std::variant<CreateStream, CreateSource, CreateQuery, CreateFunction, Drop,
-                          DropFunctions, Explain, SelectPlan>;
+                          DropFunctions, Explain, SelectPlan, Modification>;
 
 }  // namespace weir

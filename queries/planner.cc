@@ -8,6 +8,8 @@
 #include "queries/bind/select/select_binder.h"
 #include "queries/bind/sql_functions.h"
 #include "queries/bind/streams.h"
+#include "queries/bind/tables/modification_binder.h"
+#include "queries/bind/tables/table_columns.h"
 #include "queries/parse/cursor.h"
 #include "queries/parse/grammar.h"
 #include "queries/parse/refusals.h"
@@ -38,9 +40,11 @@ class StatementPlanner {
   Plan PlanAny() {
     if (std::optional<CreateQuery> query = PlanCreateQuery()) return std::move(*query);
     if (AtSelect()) return PlanSelect();
-    if (cursor_.Accept({"create", "stream"})) return PlanCreateStream();
+    if (cursor_.Accept({"create", "stream"})) return PlanCreateStream(ObjectKind::kStream);
+    if (cursor_.Accept({"create", "table"})) return PlanCreateStream(ObjectKind::kTable);
     if (cursor_.Accept({"create", "source"})) return PlanCreateSource();
     if (cursor_.Accept({"drop", "stream"})) return PlanDrop(ObjectKind::kStream);
+    if (cursor_.Accept({"drop", "table"})) return PlanDrop(ObjectKind::kTable);
     if (cursor_.Accept({"drop", "source"})) return PlanDrop(ObjectKind::kSource);
     if (cursor_.Accept({"drop", "query"})) return PlanDrop(ObjectKind::kQuery);
     if (cursor_.Accept({"create", "function"}) ||
@@ -53,7 +57,10 @@ class StatementPlanner {
       return BindDropFunctions(ParseDropFunctions(tokens), tokens);
     }
     if (cursor_.Accept({"explain"})) return PlanExplain();
-    throw NotA("CREATE, DROP, EXPLAIN or SELECT");
+    if (std::optional<Modification> modification =
+            ModificationBinder(cursor_, shapes_, overloads_, streams_, functions_).Bind())
+      return std::move(*modification);
+    throw NotA("CREATE, DROP, EXPLAIN, SELECT, INSERT, UPDATE, DELETE or TRUNCATE");
   }
 
   std::optional<CreateQuery> PlanCreateQuery() {
@@ -87,14 +94,20 @@ class StatementPlanner {
     }
   }
 
-  CreateStream PlanCreateStream() {
+  CreateStream PlanCreateStream(ObjectKind kind) {
     CreateStream stream{.if_not_exists = cursor_.Accept({"if", "not", "exists"})};
     Name name = cursor_.ReadName();
     stream.place = name.place;
     stream.definition.name = std::move(name.text);
+    if (kind == ObjectKind::kTable && cursor_.tokens().Is(cursor_.position(), "as"))
+      throw Unsupported("CREATE TABLE AS", Here(), "CREATE QUERY name AS SELECT keeps a result");
     const Tokens columns = cursor_.ReadBracketed();
     Builder builder(columns, overloads_, functions_);
-    BindColumns(ParseColumns(columns), builder, streams_, stream.definition);
+    if (kind == ObjectKind::kTable) {
+      BindTableElements(ParseTableElements(columns), builder, streams_, stream.definition);
+    } else {
+      BindColumns(ParseColumns(columns), builder, streams_, stream.definition);
+    }
     stream.calls = builder.Calls();
     stream.definition.options = cursor_.ReadOptions();
     return stream;

@@ -53,6 +53,7 @@ RunCommand::RunCommand(RunArguments arguments)
 
 Settings RunCommand::EngineSettings() {
   Settings settings = arguments_.settings;
+  settings.memory_bytes = arguments_.memory_bytes;
   settings.on_query_failed = [this](std::string_view description) {
     terminal_.Say(fmt::format("error {}: {}", sqlstate::kOutOfMemory, description));
   };
@@ -146,8 +147,9 @@ void RunCommand::CheckMemory() const {
 
 void RunCommand::ReadInput() {
   for (const std::string& notice : engine_.OpenInputs()) terminal_.Say("note: " + notice);
-  engine_.SetMemoryBudget(arguments_.memory_bytes -
-                          std::min(arguments_.memory_bytes, ResidentBytes()));
+  // What is resident includes the state that the scripts made.
+  const size_t room = arguments_.memory_bytes + engine_.status().state_bytes;
+  engine_.SetMemoryBudget(room - std::min(room, ResidentBytes()));
   printer_ = MakePrinter();
   if (printer_) {
     Encoder encoder(*printer_);

@@ -156,6 +156,20 @@ void StreamFeed::ForgetEnded() {
   std::erase_if(others_, has_ended);
 }
 
+bool StreamFeed::IsLoading() {
+  if (!stream_.is_table) return false;
+  for (Attached* attached : others_) {
+    if (attached->loaded) continue;
+    if (!attached->source->is_live()) return true;
+    for (const auto& [id, partition] : attached->partitions) {
+      const Backlog backlog = attached->source->Measure(id);
+      if (backlog.is_behind && !backlog.is_past_opening) return true;
+    }
+    attached->loaded = true;
+  }
+  return !files_.empty();
+}
+
 bool StreamFeed::is_live() const {
   return std::ranges::any_of(others_, [](const Attached* one) { return one->source->is_live(); });
 }

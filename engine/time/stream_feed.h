@@ -40,6 +40,9 @@ class StreamFeed {
   // Finds the partitions that have opened, ended, become idle or ceased to be.
   void Review(int64_t clock);
 
+  // Whether it is a table's, and has yet to read all that its sources held when they were opened.
+  bool IsLoading();
+
   bool has_sources() const { return !sources_.empty(); }
   bool is_live() const;
   bool ended() const { return files_.empty() && others_.empty(); }
@@ -55,6 +58,7 @@ class StreamFeed {
     std::unique_ptr<Source> source;
     std::map<PartitionId, std::shared_ptr<OpenPartition>> partitions;  // That have not ended.
     PartitionId opened = 0;
+    bool loaded = false;
     std::vector<PartitionId> ending;  // Those whose ends are yet to be announced.
   };
 

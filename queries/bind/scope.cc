@@ -69,10 +69,10 @@ std::string HintForColumn(const Scope& scope, const syntax::Expr& column, const 
 
 Error NoSuchColumn(const Scope& scope, const syntax::Expr& column, const Tokens& tokens) {
   return Error(sqlstate::kUndefinedColumn,
-               scope.stream == nullptr ? fmt::format("column \"{}\" does not exist", column.name)
-                                       : fmt::format("{} \"{}\" has no column \"{}\"",
-                                                     scope.stream->is_query ? "query" : "stream",
-                                                     scope.stream->name, column.name))
+               scope.stream == nullptr
+                   ? fmt::format("column \"{}\" does not exist", column.name)
+                   : fmt::format("{} \"{}\" has no column \"{}\"", KindName(KindOf(*scope.stream)),
+                                 scope.stream->name, column.name))
       .At(tokens.place(column.token + (column.qualifier.empty() ? 0 : 2)))
       .Hint(HintForColumn(scope, column, tokens));
 }

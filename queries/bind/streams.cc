@@ -41,7 +41,8 @@ void BindColumns(std::span<const syntax::ColumnDefinition> columns, Builder& bui
                  StreamNames& streams, StreamDefinition& stream) {
   const Tokens& tokens = builder.tokens();
   if (columns.empty())
-    throw Error(sqlstate::kSyntax, "a stream needs a column").At(tokens.place(0));
+    throw Error(sqlstate::kSyntax, fmt::format("a {} needs a column", KindName(KindOf(stream))))
+        .At(tokens.place(0));
   if (columns.size() > kMaxColumns) {
     throw TooManyColumns().At(tokens.place(columns[kMaxColumns].token));
   }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "core/limits.h"
 #include "core/types/unicode.h"
 #include "queries/parse/nesting.h"
 #include "queries/parse/omissions.h"
@@ -227,6 +228,8 @@ TokenIndex Node::FirstToken() const {
 }
 
 ParseTree::ParseTree(std::string_view prefix, const Tokens& tokens) {
+  if (tokens.size() > kMaxStatementTokens)
+    throw TooManyTokens().At(tokens.place(kMaxStatementTokens));
   CheckNesting(tokens);
   const Source source(prefix, tokens);
   auto document = std::make_shared<simdjson::dom::document>();

@@ -14,7 +14,9 @@ constexpr std::string_view kFromItems =
     "unnest";
 constexpr std::string_view kNoClock =
     "the only clock is now(), as in WHERE time > now() - interval '5 minutes'";
-constexpr std::string_view kConstraints = "a column may be NOT NULL or GENERATED ALWAYS AS (...)";
+constexpr std::string_view kConstraints =
+    "a column may be NOT NULL or GENERATED ALWAYS AS (...); a table may also have defaults and a "
+    "PRIMARY KEY";
 constexpr std::string_view kOneValue = "a function returns one value, of the type after RETURNS";
 
 struct Feature {
@@ -174,18 +176,20 @@ std::optional<Error> RefuseStatement(const Tokens& tokens, TokenIndex first) {
   if (tokens.IsAny(first, {"create", "drop"})) {
     const TokenIndex object = first + (tokens.Is(first + 1, "or") ? 3 : 1);
     if (tokens.kind(object) != Token::Kind::kWord) return std::nullopt;
-    return refuse(object, "Weir's objects are STREAM, SOURCE, QUERY and FUNCTION");
+    return refuse(object, "Weir's objects are STREAM, TABLE, SOURCE, QUERY and FUNCTION");
   }
   if (tokens.Is(first, "alter")) return refuse(first, "use CREATE OR REPLACE QUERY, or DROP");
-  if (tokens.IsAny(first, {"insert", "copy", "update", "delete", "merge", "truncate"})) {
-    return refuse(first, "a stream gets its rows from a source or from --input");
+  if (tokens.IsAny(first, {"copy", "merge"})) {
+    return refuse(first, "rows come from a source, from --input, or for a table from INSERT");
   }
   if (tokens.IsAny(first, {"subscribe", "estimate", "progressive", "declare", "fetch"})) {
     return refuse(first, "a plain SELECT gives its results as rows arrive");
   }
   if (tokens.IsAny(first, {"begin", "start", "commit", "rollback", "set", "reset", "show", "grant",
                            "revoke", "prepare", "execute", "call", "do", "comment", "vacuum"})) {
-    return refuse(first, "the statements are CREATE, DROP, EXPLAIN and SELECT");
+    return refuse(first,
+                  "the statements are CREATE, DROP, EXPLAIN, SELECT, INSERT, UPDATE, DELETE and "
+                  "TRUNCATE");
   }
   return std::nullopt;
 }

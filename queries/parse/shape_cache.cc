@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "queries/parse/grammar.h"
+#include "core/bytes.h"
 
 namespace weir {
 namespace {
@@ -33,11 +33,13 @@ void WriteShape(const Tokens& tokens, std::string& shape) {
 
 }  // namespace
 
-std::shared_ptr<const syntax::Select> ShapeCache::Parse(const Tokens& tokens) {
+ShapeCache::AnyTree ShapeCache::FindOrParse(const Tokens& tokens, uintptr_t grammar,
+                                            absl::FunctionRef<AnyTree()> parse) {
   WriteShape(tokens, shape_);
+  ByteWriter(shape_).Write(grammar);
   if (const auto found = trees_.find(shape_); found != trees_.end()) return found->second;
 
-  auto tree = std::make_shared<const syntax::Select>(ParseSelect(tokens));
+  AnyTree tree = parse();
   const size_t hash = std::hash<std::string>()(shape_);
   const auto mark = static_cast<uint32_t>(hash >> 32);
   if (std::exchange(sightings_[hash % sightings_.size()], mark) != mark) return tree;

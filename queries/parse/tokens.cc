@@ -82,11 +82,10 @@ Tokens Tokens::Scan(std::string_view statement, std::vector<Token>& storage) {
     } while (token.kind == Kind::kComment);
     if (token.kind == Kind::kEnd) break;
     end = offset;
-    if (storage.size() > kMaxStatementTokens) {
-      throw Error(sqlstate::kLimitExceeded,
-                  fmt::format("statement has more than {} tokens", kMaxStatementTokens))
-          .At(Place{token.offset, token.length});
-    }
+    // An INSERT is parsed a value at a time, and the limit holds for each.
+    if (storage.size() == kMaxStatementTokens + 1 &&
+        !Tokens(statement.data(), storage.data(), 1).Is(0, "insert"))
+      throw TooManyTokens().At(Place{token.offset, token.length});
   }
   storage.back().offset = end;
   const Tokens tokens(statement.data(), storage.data(), storage.size() - 1);
@@ -113,6 +112,11 @@ Error Tokens::SyntaxError(TokenIndex index) const {
     message += fmt::format(" at or near \"{}\"", near);
   }
   return Error(sqlstate::kSyntax, message).At(place(index));
+}
+
+Error TooManyTokens() {
+  return {sqlstate::kLimitExceeded,
+          fmt::format("statement has more than {} tokens", kMaxStatementTokens)};
 }
 
 Error StatementTooLong() {

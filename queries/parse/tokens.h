@@ -68,5 +68,6 @@ class Tokens {
 
 // The refusal of a statement over kMaxStatementBytes.
 Error StatementTooLong();
+Error TooManyTokens();
 
 }  // namespace weir

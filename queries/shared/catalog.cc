@@ -9,6 +9,7 @@
 #include "queries/shared/replacement.h"
 #include "queries/shared/upstream.h"
 #include "queries/shared/wiring.h"
+#include "queries/tables/table.h"
 
 namespace weir {
 
@@ -16,6 +17,10 @@ Stream& Catalog::AddStream(StreamDefinition definition) {
   const std::string name = definition.name;
   Stream& stream =
       *(streams_[name] = std::make_unique<Stream>(std::move(definition), graph_.settings()));
+  if (stream.definition.is_table) {
+    stream.table = std::make_shared<Table>(stream.definition);
+    tables_.push_back(&stream);
+  }
   ++additions_;
   host_.OnAdded(stream);
   return stream;
@@ -24,10 +29,11 @@ Stream& Catalog::AddStream(StreamDefinition definition) {
 void Catalog::DropStream(Stream& stream) {
   host_.OnDropping(stream);
   graph_.Forget(stream);
+  std::erase(tables_, &stream);
   streams_.erase(streams_.find(stream.definition.name));
 }
 
-Stream* Catalog::FindStream(std::string_view name) {
+Stream* Catalog::FindStream(std::string_view name) const {
   const auto found = streams_.find(name);
   return found == streams_.end() ? nullptr : found->second.get();
 }
@@ -94,7 +100,8 @@ void Catalog::RunReplays(std::span<const Part> taken_back, std::span<const Part>
   if (!replays.empty()) host_.Run(replays);
 }
 
-// Follows each part back through queries and expanders, to the members that have the rows.
+// Follows each part back through queries and expanders, to the members and tables that have the
+// rows.
 void Catalog::PlanReplays(std::span<const Part> parts, Replay& onward,
                           std::vector<Replay>& replays) const {
   for (const Part& part : parts) {
@@ -103,6 +110,8 @@ void Catalog::PlanReplays(std::span<const Part> parts, Replay& onward,
     onward.path.insert(onward.path.begin(), part);
     if (stream.query != nullptr) {
       PlanReplays(stream.query->parts, onward, replays);
+    } else if (stream.table) {
+      if (stream.table->was_filled()) replays.push_back(onward);
     } else if (stream.node->expander) {
       const IntakeId intake = stream.node->members[part.member].intake;
       PlanReplays(stream.node->intakes[intake].parts, onward, replays);
@@ -167,7 +176,7 @@ std::vector<Query*> Catalog::QueriesWhere(absl::FunctionRef<bool(const Query&)> 
 }
 
 std::vector<Query*> Catalog::QueriesOn(const Stream& stream) const {
-  if (stream.plan.filters().size() == 0) return {};
+  if (stream.plan.filters().size() == 0 && !stream.table) return {};
   return QueriesWhere(
       [&](const Query& query) { return Reads(query.parts, stream, Reach::kOwnPlan); });
 }

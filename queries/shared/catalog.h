@@ -17,12 +17,11 @@
 
 namespace weir {
 
-// Sends the rows that a member has now down one path, to give a new reader the rows so far or to
-// take those of a departing one back.
+// Sends the rows that a member or a table has now down one path, to give a new reader the rows so
+// far or to take those of a departing one back.
 struct Replay {
   int diff = 1;
-  std::vector<Part>
-      path;  // The first reads the member, and each other what the one before it feeds.
+  std::vector<Part> path;  // The first reads those, and each other what the one before it feeds.
 };
 
 // What the catalog needs from whoever runs the steps.
@@ -47,7 +46,9 @@ class Catalog {
   Stream& AddStream(StreamDefinition definition);
   // No query reads it.
   void DropStream(Stream& stream);
-  Stream* FindStream(std::string_view name);
+  Stream* FindStream(std::string_view name) const;
+  // The streams that are tables, the oldest first.
+  std::span<Stream* const> tables() const { return tables_; }
 
   // May throw, to refuse a query's parts before any row has reached them.
   using Check = absl::FunctionRef<void(std::span<const Part>)>;
@@ -100,6 +101,7 @@ class Catalog {
   CatalogHost& host_;
   uint64_t additions_ = 0;
   std::map<std::string, std::unique_ptr<Stream>, std::less<>> streams_;
+  std::vector<Stream*> tables_;
   absl::flat_hash_set<std::unique_ptr<Query>, ByName, ByName> queries_;
 };
 

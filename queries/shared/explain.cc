@@ -26,8 +26,8 @@ class PartExplainer {
     const std::string others = Count(filters_.size() - 1, "other filter", "other filters");
     if (stream_.node == nullptr) {
       Say(fmt::format("{} {}: one pass, shared with {}",
-                      stream_.query != nullptr ? "Query" : "Stream", stream_.definition.name,
-                      others));
+                      stream_.table ? "Table" : (stream_.query != nullptr ? "Query" : "Stream"),
+                      stream_.definition.name, others));
     } else {
       ExplainMember(*stream_.node);
     }

@@ -53,6 +53,7 @@ struct OperatorNode {
   std::string_view kind;
   bool grows_forever = false;
   std::unique_ptr<Expander> expander;   // If it keeps no state. Its station then has no operator.
+  const Stream* looked_up = nullptr;    // The table that the expander reads, if any.
   std::unique_ptr<WindowPool> windows;  // Null unless the operator is a WindowOperator.
   // Null unless it is a JoinOperator, whose rows go out under their intake.
   std::unique_ptr<JoinPool> joins;

@@ -16,6 +16,8 @@
 
 namespace weir {
 
+class Table;
+
 struct StreamSettings {
   size_t seats = 1;  // Of the threads that may route rows.
   size_t merge_limit = GroupedFilter::kDefaultMergeLimit;
@@ -39,6 +41,7 @@ struct Stream {
 
   StreamDefinition definition;
   SharedPlan plan;
+  std::shared_ptr<Table> table;  // Its rows, if it is declared as a table.
   // Whose rows these are, unless it is declared.
   OperatorNode* node = nullptr;
   const Query* query = nullptr;

@@ -35,8 +35,10 @@ void WalkUpstream(std::span<const Part> parts, Reach reach, Visit visit) {
 
 bool Reads(std::span<const Part> parts, const Stream& stream, Reach reach) {
   bool found = false;
-  WalkUpstream(parts, reach,
-               [&](const Part& part, bool /*first*/) { found |= part.stream == &stream; });
+  WalkUpstream(parts, reach, [&](const Part& part, bool /*first*/) {
+    const OperatorNode* node = part.stream->node;
+    found |= part.stream == &stream || (node != nullptr && node->looked_up == &stream);
+  });
   return found;
 }
 

@@ -16,6 +16,7 @@ namespace weir::testing {
 Session::Session(Settings settings) : settings_(std::move(settings)) {
   if (settings_.journal == nullptr) settings_.journal = this;
   engine_ = std::make_unique<Engine>(settings_);
+  engine_->SetPrinter(this);
   std::string pattern = std::filesystem::temp_directory_path() / "weir-test-XXXXXX";
   folder_ = mkdtemp(pattern.data());
 }

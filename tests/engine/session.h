@@ -46,6 +46,7 @@ class Session : private Printer, private Journal {
   void Print(std::string_view encoded) override;
   void Record(const CatalogChange& change) override { changes_.push_back(change); }
   void Record(const Arrival& /*arrival*/) override {}
+  void Record(const TableChange& /*change*/) override {}
 
   std::filesystem::path folder_;
   size_t files_ = 0;

@@ -60,6 +60,7 @@ class KafkaFeed final : public Feed {
     for (size_t i = 0; i < count; ++i) {
       if (starts[i] < 0) starts[i] = ends[i];
       AddPartition(starts[i], stops_ ? std::max(starts[i], ends[i]) : kNever);
+      partitions_.back().end_at_opening = ends[i];
     }
     client_.Assign(starts);
     watch_.emplace(client_, ends);
@@ -95,10 +96,13 @@ class KafkaFeed final : public Feed {
   // Silence proves nothing, so only the broker's word on where the partition ends shows it empty.
   Backlog Measure(PartitionId id) override {
     Partition& partition = partitions_[id];
-    if (Peek(partition) != nullptr) return {.is_behind = true};
+    const bool has_message = Peek(partition) != nullptr;
+    const Backlog behind = {.is_behind = true,
+                            .is_past_opening = partition.next >= partition.end_at_opening};
+    if (has_message) return behind;
     if (partition.ended()) return {};
     const TopicWatch::End end = watch_->end(id);
-    if (partition.next < end.offset) return {.is_behind = true};
+    if (partition.next < end.offset) return behind;
     const bool has_open_transaction = partition.next < client_.HighWatermark(id);
     if (!end.asked_at || has_open_transaction) return {};
     return {.empty_ago = std::chrono::ceil<std::chrono::microseconds>(
@@ -130,6 +134,7 @@ class KafkaFeed final : public Feed {
     int64_t start = 0;
     int64_t next = 0;
     int64_t end = kNever;
+    int64_t end_at_opening = 0;
     std::deque<KafkaMessage> fetched;
     // Taken from its queue since the fetchers were last woken for it.
     size_t taken_messages = 0;

@@ -79,7 +79,7 @@ TEST_F(Refusals, UnsupportedSqlHasAPlaceAndAHint) {
            "DROP @TABLE u",
            "@ALTER QUERY q PAUSE",
            "@SUBSCRIBE q",
-           "@INSERT INTO u VALUES (1)",
+           "@COPY u FROM STDIN",
            "@ESTIMATE SELECT 1",
            "EXPLAIN @ANALYZE SELECT 1",
        }) {

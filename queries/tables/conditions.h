@@ -1,0 +1,23 @@
+// Takes apart and tests the conditions that choose rows of a table.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/expressions/evaluate.h"
+
+namespace weir {
+
+// In order, each once.
+std::vector<uint32_t> ColumnsReadBy(std::span<const ExprPtr> exprs);
+
+// The column that `expr` is, or that it casts in a way that keeps distinct values distinct.
+std::optional<uint32_t> ColumnBehind(const Expr& expr);
+
+// For each input, kValue if all terms hold, an error if they would were those that fail true, and
+// otherwise kNull. That is how a grouped filter judges.
+std::span<RowState> TestTerms(std::span<const ExprPtr> terms, const Frame& frame, Arena& arena);
+
+}  // namespace weir
