@@ -73,6 +73,7 @@ void Dataflow::Upkeep(const Arrival& arrival) {
       due.insert(stream->node != nullptr ? &stream->node->output : stream->query->result.get());
   }
   for (Stream* stream : due) {
+    if (stream->node != nullptr && stream->node->expander) stream->node->expander->Refresh();
     if (stream->plan.filters().NeedsMaintenance()) Maintain(*stream);
   }
 }

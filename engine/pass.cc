@@ -139,6 +139,7 @@ void Pass::Send(const OperatorNode& node, const Flow& flow) {
   node.expander->Expand(flow.changes, seat_.number, route, [&](MemberId member, RowState error) {
     RecordFailure(node, member, error);
   });
+  if (node.expander->IsStale()) output_.stale.push_back(&node.output);
 }
 
 void Pass::RecordFailure(const OperatorNode& node, MemberId member, RowState error) {

@@ -21,6 +21,10 @@ class Expander {
 
   // `output` never calls this same expander.
   virtual void Expand(const Changes& input, size_t seat, Output output, Fail fail) const = 0;
+
+  // Asked after Expand: whether it would run faster after a Refresh, which is for between steps.
+  virtual bool IsStale() const { return false; }
+  virtual void Refresh() {}
 };
 
 }  // namespace weir

@@ -79,6 +79,8 @@ Wiring::Input Wiring::Resolve(const Branch& branch, const ExprPtr& filter, ExprL
     ReadWindows(*branch.operation, input);
   } else if (std::holds_alternative<InnerJoin>(branch.operation->spec)) {
     ReadInnerJoin(*branch.operation, input);
+  } else if (std::holds_alternative<TableLookup>(branch.operation->spec)) {
+    ReadLookup(*branch.operation, input);
   } else if (const auto* unnest = std::get_if<Unnest>(&branch.operation->spec)) {
     ReadExpander(*branch.operation, [&] { return MakeExpander(*unnest); }, input);
   } else {
@@ -126,10 +128,17 @@ void Wiring::ReadPlain(const Operation& operation, Input& reader) {
 
 void Wiring::ReadExpander(const Operation& operation,
                           absl::FunctionRef<std::unique_ptr<Expander>()> make, Input& reader) {
-  const Request request = {operation, ResolveBranches(operation), DescribeOwnPart(operation.spec)};
-  OperatorNode& node = FindNode(request, SharedPartOf(operation), [&](OperatorNode& added) {
+  JoinExpander({operation, ResolveBranches(operation), DescribeOwnPart(operation.spec)},
+               SharedPartOf(operation), make, reader);
+}
+
+void Wiring::JoinExpander(const Request& request, std::string shape,
+                          absl::FunctionRef<std::unique_ptr<Expander>()> make, Input& reader) {
+  // An expander adds no stage, so only this keeps two alike in a row from being one.
+  for (const Input& input : request.inputs) Identity(shape).Add(input.stream);
+  OperatorNode& node = FindNode(request, shape, [&](OperatorNode& added) {
     added.expander = make();
-    added.PutMemberAfter(operation.output.size());
+    added.PutMemberAfter(request.operation.output.size());
   });
   reader.stream = &node.output;
   reader.member = Join(node, request).first;

@@ -59,6 +59,7 @@ class Wiring {
     bool shares_intake = false;
   };
   struct SharedJoin;
+  struct SharedLookup;
 
   Input Resolve(const Branch& branch, const ExprPtr& filter, ExprList outputs);
   // `filter`, for the rows that the input's member has among those of its stream.
@@ -69,6 +70,9 @@ class Wiring {
   void ReadPlain(const Operation& operation, Input& reader);
   void ReadExpander(const Operation& operation, absl::FunctionRef<std::unique_ptr<Expander>()> make,
                     Input& reader);
+  void JoinExpander(const Request& request, std::string shape,
+                    absl::FunctionRef<std::unique_ptr<Expander>()> make, Input& reader);
+  void ReadLookup(const Operation& operation, Input& reader);
   void ReadInnerJoin(const Operation& operation, Input& reader);
   void ReadWindows(const Operation& operation, Input& reader);
   // Each finds the node, and fills in the request's inputs and the member's aggregates and range.

@@ -36,6 +36,7 @@ class Table {
 
   // In batches. `visit` may change the table, and does not see the rows that it adds.
   void Scan(VisitRows visit) const { Scan(0, visit); }
+  void Scan(RowId first, VisitRows visit) const;
   // Views the table until the next Commit or Rollback.
   Batch Read(std::span<const RowId> rows, Arena& arena) const;
   // About so many of the newest rows.
@@ -75,7 +76,6 @@ class Table {
 
  private:
   bool Contains(RowId row) const { return rows_.header(row).status == StoredRows::Status::kBuilt; }
-  void Scan(RowId first, VisitRows visit) const;
   // The row of the key's chain for which value_of(i) is column i of the key.
   RowId FindInChain(HashIndex::Hash hash, absl::FunctionRef<Datum(size_t)> value_of) const;
   void ForEachIndex(absl::FunctionRef<void(TableIndex&)> visit) const;

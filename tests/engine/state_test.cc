@@ -46,6 +46,7 @@ std::string Rows(int first, int count, int keys) {
 struct Recording : Journal {
   void Record(const CatalogChange& change) override { entries.emplace_back(change); }
   void Record(const Arrival& arrival) override { entries.emplace_back(arrival); }
+  void Record(const TableChange& /*change*/) override {}
 
   std::vector<std::variant<CatalogChange, Arrival>> entries;
 };
