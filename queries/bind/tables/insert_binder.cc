@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "core/expressions/evaluate.h"
@@ -234,13 +235,14 @@ void ModificationBinder::BindOnConflict(const Tokens& clause, const std::string&
   }
   plan_.kind = updates ? Modification::Kind::kInsertOrUpdate : Modification::Kind::kInsertOrSkip;
 
-  std::vector<ExprPtr> proposed;
-  for (const Column& column : table.schema)
-    proposed.push_back(MakeColumn(table.schema.size() + proposed.size(), column.type));
-  const Scope excluded{.alias = "excluded", .stream = &table, .values = proposed};
+  const auto width = static_cast<uint32_t>(table.schema.size());
+  const std::array<Scope, 2> rows = {Scope{.alias = alias, .stream = &table},
+                                     Scope{.alias = "excluded", .stream = &table, .first = width}};
+  std::vector<JoinedColumn> columns;
+  for (uint32_t i = 0; i < 2 * width; ++i) columns.push_back({&table.schema[i % width], i});
   Builder builder = BuilderFor(clause);
   BindAssignments(conflict->assignments, conflict->where,
-                  {.alias = alias, .stream = &table, .outer = &excluded}, builder);
+                  {.joined = columns, .tables = rows, .joined_width = 2 * width}, builder);
 }
 
 }  // namespace weir
