@@ -19,12 +19,12 @@ class RandomText {
   explicit RandomText(uint64_t seed) : random_(seed) {}
 
   size_t Below(size_t limit) { return random_() % limit; }
-  // One of the choices, with a digit for each # and a letter for each ?.
+  // One of the choices, with a digit for each # and a letter for each @.
   std::string Pick(const std::vector<std::string>& choices) {
     std::string text = choices[Below(choices.size())];
     for (char& c : text) {
       if (c == '#') c = static_cast<char>('0' + Below(10));
-      if (c == '?') c = static_cast<char>('a' + Below(3));
+      if (c == '@') c = static_cast<char>('a' + Below(3));
     }
     return text;
   }
@@ -56,23 +56,23 @@ std::string Attempt(Session& weir, const std::string& sql) {
 // Each can fail in one way at most, since which of two errors comes first is not defined.
 std::string RandomChange(RandomText& random) {
   const std::string where = random.Pick(
-      {"a = # AND b = '?'", "a IN (#, #, 70000) AND b = '?'", "a = #", "n > #.#", "note IS NULL",
-       "b = '?' AND a = #.0 AND n < #", "a % 3 = 1 OR note LIKE '?%'", "a = NULL AND b = 'a'"});
+      {"a = # AND b = '@'", "a IN (#, #, 70000) AND b = '@'", "a = #", "n > #.#", "note IS NULL",
+       "b = '@' AND a = #.0 AND n < #", "a % 3 = 1 OR note LIKE '@%'", "a = NULL AND b = 'a'"});
   std::vector<std::string> rows(1 + random.Below(4));
   for (std::string& row : rows) {
-    row = random.Pick({"(#, '?', #.###, '??')", "(#.5, '?', DEFAULT, NULL)", "('#', '?', -#, #)",
-                       "(# + 1, lower('?'), #e-1, '?' || '?')"});
+    row = random.Pick({"(#, '@', #.###, '@@')", "(#.5, '@', DEFAULT, NULL)", "('#', '@', -#, #)",
+                       "(# + 1, lower('@'), #e-1, '@' || '@')"});
   }
   const std::string insert = "INSERT INTO t VALUES " + absl::StrJoin(rows, ", ");
   return random.Pick(
       {insert, insert, insert + " ON CONFLICT DO NOTHING", insert + " ON CONFLICT DO NOTHING",
        insert + " ON CONFLICT (a, b) DO UPDATE SET n = t.n + excluded.n, note = excluded.note",
        insert + " ON CONFLICT (b, a) DO UPDATE SET n = DEFAULT WHERE t.n < excluded.n",
-       "INSERT INTO t (b, a) SELECT '?', # UNION ALL SELECT '?', #", "INSERT INTO t (a) VALUES (#)",
-       "INSERT INTO t VALUES (4####, '?') ON CONFLICT DO NOTHING", "DELETE FROM t WHERE " + where,
+       "INSERT INTO t (b, a) SELECT '@', # UNION ALL SELECT '@', #", "INSERT INTO t (a) VALUES (#)",
+       "INSERT INTO t VALUES (4####, '@') ON CONFLICT DO NOTHING", "DELETE FROM t WHERE " + where,
        "UPDATE t SET n = n * 1.#, note = b WHERE " + where,
        "UPDATE t SET n = nullif(n, 1) WHERE " + where, "UPDATE t SET n = 10 / a WHERE " + where,
-       "UPDATE t SET note = note || '?' WHERE " + where, "UPDATE t SET b = '?' WHERE " + where,
+       "UPDATE t SET note = note || '@' WHERE " + where, "UPDATE t SET b = '@' WHERE " + where,
        random.Below(20) == 0 ? "TRUNCATE t" : "UPDATE t SET a = # WHERE " + where});
 }
 
@@ -112,8 +112,8 @@ std::string RandomLookup(RandomText& random) {
                    "s.ip <<= net", "s.word ILIKE t.word || '%'", "s.word ~ t.word",
                    "s.k = t.id AND s.word <> t.word", "(s.k = t.id OR s.k = high)",
                    "(t.word IS NULL OR t.word = s.word) AND s.k < low"}) +
-      random.Pick({"", "", " AND high > #0", " AND s.n % 10 < #", " AND t.word <> '??'"});
-  const std::string where = random.Pick({"true", "s.k > #0", "s.word LIKE '?%'"});
+      random.Pick({"", "", " AND high > #0", " AND s.n % 10 < #", " AND t.word <> '@@'"});
+  const std::string where = random.Pick({"true", "s.k > #0", "s.word LIKE '@%'"});
   return absl::StrReplaceAll(
       random.Pick({"SELECT n, id FROM s JOIN t ON $on WHERE $where",
                    "SELECT n + #, t.word, low FROM s, t WHERE $on AND $where",
@@ -151,8 +151,8 @@ TEST(PostgresTablesTest, LookupsSeeTheTableAsItStandsAndKeepTheirOrderOverRestar
       in_weir(fmt::format("CREATE QUERY q{} AS {}", queries.size() - 1, queries.back()));
     }
     for (int i = 0; i < 40; ++i) {
-      everywhere(random.Pick({"INSERT INTO t VALUES (##, #, ##, '??', '10.#.0.0/16')",
-                              "INSERT INTO t VALUES (1##, ##, NULL, '?', '10.#.#.0/24')",
+      everywhere(random.Pick({"INSERT INTO t VALUES (##, #, ##, '@@', '10.#.0.0/16')",
+                              "INSERT INTO t VALUES (1##, ##, NULL, '@', '10.#.#.0/24')",
                               "INSERT INTO t VALUES (##, NULL, #, NULL, NULL)"}) +
                  " ON CONFLICT (id) DO UPDATE SET word = excluded.word");
       if (i % 8 == 0) everywhere(random.Pick({"UPDATE t SET high = high + 1 WHERE id > #"}));
@@ -164,7 +164,7 @@ TEST(PostgresTablesTest, LookupsSeeTheTableAsItStandsAndKeepTheirOrderOverRestar
     std::string fill = "TRUNCATE s;";
     for (int n = 0; n < 60; ++n) {
       const std::string row = random.Pick(
-          {"##,'??','10.#.#.#'", "#,'?','10.#.0.1'", "1##,'???',NULL", "NULL,NULL,NULL"});
+          {"##,'@@','10.#.#.#'", "#,'@','10.#.0.1'", "1##,'@@@',NULL", "NULL,NULL,NULL"});
       fill += fmt::format("INSERT INTO s VALUES ({},{});", n, row);
       csv += fmt::format("{},{}\n", n, absl::StrReplaceAll(row, {{"'", ""}, {"NULL", ""}}));
     }
