@@ -1,0 +1,17 @@
+// An operator takes no value that is an error, but a subquery under OR or CASE may fail only for the
+// rows that need its answer. So the failure crosses the join as a number, and is raised after it.
+#pragma once
+
+#include "core/expressions/expr.h"
+
+namespace weir {
+
+// False if `value` is sure not to fail where its columns do not.
+bool MayFail(const Expr& value);
+
+// NULL, or what error computing `value` gives. It never fails itself.
+ExprPtr FailureOf(const ExprPtr& value);
+// `value` where `failure` is NULL, and elsewhere that error.
+ExprPtr UnlessFailed(const ExprPtr& failure, const ExprPtr& value);
+
+}  // namespace weir
