@@ -51,10 +51,13 @@ RowResult<ArrayOf<T>> SeriesBy(Arena& arena, T first, T last, T step) {
   const bool empty = step > 0 ? first > last : first < last;
   const __int128 count = empty ? 0 : ((__int128{last} - first) / step) + 1;
   if (count > kMaxValueBytes / sizeof(T)) return RowState::kValueTooLarge;
+  std::vector<T> numbers(count);
   std::vector<Datum> elements;
-  elements.reserve(count);
-  for (__int128 i = 0; i < count; ++i)
-    elements.push_back(Datum::Of(static_cast<T>(first + (i * step))));
+  elements.reserve(numbers.size());
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    numbers[i] = static_cast<T>(first + (static_cast<__int128>(i) * step));
+    elements.push_back(Datum::Of(numbers[i]));
+  }
   return Gather<T>(elements, arena);
 }
 

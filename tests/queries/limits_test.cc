@@ -27,6 +27,20 @@ TEST_F(Limits, WidthIsNotDepth) {
       kMaxBranches);
 }
 
+TEST_F(Limits, InputsOfAJoin) {
+  const auto join = [](size_t inputs) {
+    return "SELECT 1 FROM u" + Repeat(" JOIN u u# USING (x)", inputs - 1);
+  };
+  EXPECT_EQ(Plan(join(kMaxJoinInputs)).branches[0].operation->branches.size(), kMaxJoinInputs);
+  EXPECT_EQ(CodeOf(join(kMaxJoinInputs + 1)), sqlstate::kTooComplex);
+  EXPECT_EQ(CodeOf(join(5000)), sqlstate::kTooComplex);
+  EXPECT_EQ(CodeOf("SELECT 1 FROM u" + Repeat(", u u#", 50'000)), sqlstate::kTooComplex);
+  EXPECT_EQ(CodeOf("SELECT 1 FROM u WHERE true" + Repeat(" AND EXISTS (TABLE s)", 5000)),
+            sqlstate::kTooComplex);
+  EXPECT_EQ(CodeOf("SELECT 1 FROM u" + Repeat(", LATERAL (VALUES (x), (1)) v#", 50)),
+            sqlstate::kTooComplex);
+}
+
 TEST_F(Limits, NestingJustUnderTheLimit) {
   const size_t depth = kMaxExpressionDepth - 5;
   EXPECT_EQ(Fold("0" + Repeat("+1", depth)), std::to_string(depth));

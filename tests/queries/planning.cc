@@ -16,6 +16,7 @@ Planning::Planning() {
            "CREATE STREAM u (x integer, y text)",
            R"(CREATE STREAM words ("user" text, "order" int, "Mixed" int, timestamp timestamp,
                                    time int, value int, date date, type text, name text))",
+           "CREATE STREAM dim (id integer NOT NULL, name text, cap integer)",
            "CREATE STREAM guessed (tenantid bigint)",
            "CREATE STREAM e (ts timestamptz, k text, v integer, w integer, other timestamp)",
        }) {
@@ -23,6 +24,9 @@ Planning::Planning() {
     streams_[stream.name] = stream;
   }
   streams_["guessed"].inferred = true;
+  StreamDefinition& table = streams_["dim"];
+  table.is_table = table.traits.changes = true;
+  table.key = {0};
   StreamDefinition& events = streams_["e"];
   events.schema.push_back({.name = "_hidden", .type = TypeId::kInt32, .hidden = true});
   events.traits.clocks.resize(events.schema.size());

@@ -108,8 +108,8 @@ Side PlanOuter(JoinTree& join, Terms above, const ColumnSet& wanted, const JoinC
     UseMark(join, above, wanted);
   }
   std::array<Terms, 2> own = PushDown(join, above, context.builder);
-  JoinRequest request{join.kind, std::move(join.terms), join.mark, wanted | ColumnsOf(above),
-                      join.token};
+  JoinRequest request{join.kind,  std::move(join.terms), join.mark, wanted | ColumnsOf(above),
+                      join.token, join.of_expression};
   ColumnSet read = request.wanted | ColumnsOf(request.terms);
   AddLateral(join.operands[1], read);
   Side left = PlanJoins(std::move(join.operands[0]), std::move(own[0]), read, context);

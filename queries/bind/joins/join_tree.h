@@ -26,6 +26,7 @@ struct JoinTree {
   Terms terms;
   uint32_t mark = 0;
   TokenIndex token = 0;
+  bool of_expression = false;  // It is for a subquery, whose answer a row may not need.
 };
 
 // What is asked of a join of two sides.
@@ -35,6 +36,7 @@ struct JoinRequest {
   uint32_t mark = 0;
   ColumnSet wanted;  // The columns that something after the join reads.
   TokenIndex token = 0;
+  bool of_expression = false;
 };
 
 // Of the SELECT that the joins are in.

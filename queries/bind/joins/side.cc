@@ -64,6 +64,7 @@ void Side::Filter(const ExprPtr& condition, const std::optional<Now>& clock) {
         .push_back(term);
   }
   rows.Filter(Connect(Expr::Kind::kAnd, std::move(at_once)));
+  if (!lateral.empty()) Expire();
   if (in_windows.empty()) return;
   Settle();
   Filter(Connect(Expr::Kind::kAnd, std::move(in_windows)), clock);

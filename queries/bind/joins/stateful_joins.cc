@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "queries/bind/joins/deferred_errors.h"
 #include "queries/bind/joins/equalities.h"
 #include "queries/bind/joins/nulls.h"
 #include "queries/bind/joins/time_bounds.h"
@@ -157,12 +158,22 @@ std::vector<Equality> TakeKeys(Terms& terms, std::span<Side* const> sides, Token
 }
 
 // A row that the side's own terms leave with no match must not be lost to an error in its key.
-void AddKeys(const std::vector<Equality>& keys, uint32_t port, const Side& side, Terms terms,
-             InputColumns& intake) {
+void GuardKeys(std::vector<Equality>& keys, uint32_t port, const Side& side, Terms terms) {
   const ExprPtr may_match = AllOf(TakeTerms(terms, side.columns));
-  for (const Equality& key : keys) {
-    intake.AppendKey(side.rows.CanFail(*key[port]) ? OnlyIf(may_match, key[port]) : key[port]);
+  for (Equality& key : keys) {
+    if (MayFail(*key[port])) key[port] = OnlyIf(may_match, key[port]);
   }
+}
+
+// Makes the keys of the left NULL where they fail. Returns the failure, or null if there can be
+// none.
+ExprPtr DeferErrors(std::vector<Equality>& keys) {
+  ExprList failures;
+  for (auto& [left, right] : keys) {
+    if (MayFail(*left)) left = OnlyIf(MakeIsNull(failures.emplace_back(FailureOf(left))), left);
+  }
+  if (failures.empty()) return nullptr;
+  return MakeNode(Expr::Kind::kCoalesce, TypeId::kInt16, std::move(failures));
 }
 
 }  // namespace
@@ -209,19 +220,23 @@ JoinedSides JoinInner(std::span<Side* const> sides, Terms& terms, const ColumnSe
 }
 
 void JoinOuter(Side& left, Side right, JoinRequest request) {
-  auto& [kind, terms, mark, wanted, token] = request;
+  auto& [kind, terms, mark, wanted, token, of_expression] = request;
   Builder& builder = left.rows.builder();
   const std::array sides = {&left, &right};
   for (Side* side : sides) side->Settle();
   TimeLinks links = LinkInTime(sides, terms, token);
-  const std::vector<Equality> keys = TakeKeys(terms, sides, token);
+  std::vector<Equality> keys = TakeKeys(terms, sides, token);
+  for (const uint32_t port : {0, 1}) GuardKeys(keys, port, *sides[port], terms);
+  const bool answers = kind == JoinKind::kMark || kind == JoinKind::kLeft;
+  ExprPtr failure = of_expression && answers ? DeferErrors(keys) : nullptr;
 
   const ColumnSet carried = wanted | ColumnsOf(terms);
   Ports ports;
   std::vector<ExprPtr> outputs;
   for (const uint32_t port : {0, 1}) {
     InputColumns intake(sides[port]->rows, token);
-    AddKeys(keys, port, *sides[port], terms, intake);
+    for (const Equality& key : keys) intake.AppendKey(key[port]);
+    if (port == 0 && failure) failure = MakeColumn(intake.Add(failure), failure->type);
     AddTime(links, port, *sides[port], intake);
     ports.Add(*sides[port], carried, intake);
     if (port == 0 || ShowsRight(kind)) outputs = ports.outputs();
@@ -233,6 +248,10 @@ void JoinOuter(Side& left, Side right, JoinRequest request) {
   auto operation = ports.Finish(std::move(spec), builder, token);
   if (kind == JoinKind::kMark) {
     SetOutput(outputs, mark, MakeColumn(operation->output.size() - 1, TypeId::kBool));
+  }
+  for (uint32_t column = 0; failure && column < outputs.size(); ++column) {
+    ExprPtr& output = outputs[column];
+    if (output && !left.columns.Has(column)) output = UnlessFailed(failure, output);
   }
   left.rows = left.rows.Reading(std::move(operation), std::move(outputs));
 }

@@ -30,7 +30,11 @@ void AddFixedColumn(const Expr& term, ColumnSet& fixed) {
 // Whether no two rows of what the branch reads agree in these columns.
 bool IsKey(const ColumnSet& columns, const Branch& branch) {
   if (!branch.has_input()) return true;
-  if (!branch.operation) return false;
+  if (!branch.operation) {
+    const std::vector<uint32_t>& key = branch.stream->key;
+    return !key.empty() &&
+           std::ranges::all_of(key, [&](uint32_t column) { return columns.Has(column); });
+  }
   const Operation& operation = *branch.operation;
   const uint32_t keys = operation.input.keys;
   if (!columns.Covers(ColumnSet::Range(0, keys))) return false;

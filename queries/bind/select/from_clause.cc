@@ -73,7 +73,10 @@ FromClause::FromClause(const syntax::SimpleSelect& select, SelectBinder& selects
   if (joins_) visible_.reserve(kUsualColumns);
   Item all = Bind(select.from.front());
   for (const syntax::Table& table : std::span(select.from).subspan(1)) {
-    all = Combine(JoinKind::kInner, std::move(all), Bind(table), {}, table.token);
+    std::optional<Item> earlier = std::move(all);
+    all = Bind(table, &earlier);
+    if (earlier)
+      all = Combine(JoinKind::kInner, std::move(*earlier), std::move(all), {}, table.token);
   }
   tree = std::move(all.tree);
 }
@@ -100,9 +103,16 @@ FromClause::Item FromClause::Begin(TokenIndex token) {
           .first_visible = visible_.size()};
 }
 
-FromClause::Item FromClause::Bind(const syntax::Table& table) {
-  if (table.join) return BindJoin(table);
-  if (width_ > 0 && (table.lateral || table.call)) return BindLateral(table);
+FromClause::Item FromClause::Bind(const syntax::Table& table, std::optional<Item>* earlier) {
+  if (table.join) return BindJoin(table, earlier);
+  if (width_ > 0 && (table.lateral || table.call)) {
+    Item item = BindLateral(table);
+    if (earlier == nullptr) return item;
+    (*earlier)->first_table = item.first_table;
+    (*earlier)->first_visible = item.first_visible;
+    return Combine(JoinKind::kInner, *std::exchange(*earlier, {}), std::move(item), {},
+                   table.token);
+  }
   Item item = Begin(table.token);
   FromItem source = BindFrom(table, selects_, outer_);
   Scope scope = source.MakeScope();
@@ -164,9 +174,10 @@ FromClause::Item FromClause::BindLateral(const syntax::Table& table) {
   return item;
 }
 
-FromClause::Item FromClause::BindJoin(const syntax::Table& table) {
+FromClause::Item FromClause::BindJoin(const syntax::Table& table, std::optional<Item>* earlier) {
   const syntax::Join& join = *table.join;
-  Item left = Bind(join.left);
+  const bool keeps_right = join.kind == Written::kRight || join.kind == Written::kFull;
+  Item left = Bind(join.left, keeps_right ? nullptr : earlier);
   Item right = Bind(join.right);
   CheckLateral(join, left, right);
   Terms terms;

@@ -43,9 +43,11 @@ class FromClause {
     size_t first_visible = 0;
   };
 
-  Item Bind(const syntax::Table& table);
+  // `earlier` is what is before the last comma. It is used up if the table begins with an item that
+  // may read it, and can as well be joined to it there.
+  Item Bind(const syntax::Table& table, std::optional<Item>* earlier = nullptr);
   Item BindLateral(const syntax::Table& table);
-  Item BindJoin(const syntax::Table& table);
+  Item BindJoin(const syntax::Table& table, std::optional<Item>* earlier);
   Item Combine(JoinKind kind, Item left, Item right, Terms terms, TokenIndex token) const;
   void CheckLateral(const syntax::Join& join, const Item& left, const Item& right) const;
 

@@ -40,6 +40,7 @@ Side JoinAndFilter(JoinTree tree, std::vector<SubqueryJoin> joins, const ExprPtr
     if (join.kind == JoinKind::kMark) marks.Add(join.mark);
     tree = JoinTree::Join(join.kind, std::move(tree), JoinTree::Leaf(std::move(join.side)),
                           std::move(join.terms), join.token, join.mark);
+    tree.of_expression = true;
   }
   Terms terms;
   terms.reserve(kUsualTerms);

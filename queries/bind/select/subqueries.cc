@@ -49,7 +49,7 @@ class Joiner {
 
   // Whether a value of the subquery is declared NOT NULL.
   bool IsNeverNull(const Expr& value) const {
-    return value.kind == kColumn &&
+    return value.kind == kColumn && placed_.side.columns.Has(value.index) &&
            std::ranges::all_of(placed_.side.rows.branches(), [&](const Branch& branch) {
              const Expr& output = *branch.outputs[value.index];
              return branch.stream != nullptr && output.kind == kColumn &&
