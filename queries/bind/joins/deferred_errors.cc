@@ -1,8 +1,11 @@
 #include "queries/bind/joins/deferred_errors.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/functions/adapter.h"
+#include "queries/bind/builder.h"
+#include "queries/bind/joins/nulls.h"
 #include "queries/bind/type_rules.h"
 
 namespace weir {
@@ -34,9 +37,16 @@ bool MayFail(const Expr& value) {
          std::ranges::any_of(value.arguments, [](const ExprPtr& part) { return MayFail(*part); });
 }
 
-ExprPtr FailureOf(const ExprPtr& value) {
+ExprPtr DeferErrors(std::span<ExprPtr> values) {
   static const Function kFunction{.doc = {.name = "failure_of"}, .kernel = ReadFailures};
-  return MakeCall(kFunction, TypeId::kInt16, {value});
+  ExprList failures;
+  for (ExprPtr& value : values) {
+    if (!MayFail(*value)) continue;
+    failures.push_back(MakeCall(kFunction, TypeId::kInt16, {value}));
+    value = OnlyIf(MakeIsNull(failures.back()), value);
+  }
+  if (failures.empty()) return nullptr;
+  return MakeNode(Expr::Kind::kCoalesce, TypeId::kInt16, std::move(failures));
 }
 
 ExprPtr UnlessFailed(const ExprPtr& failure, const ExprPtr& value) {

@@ -1,6 +1,9 @@
-// An operator takes no value that is an error, but a subquery under OR or CASE may fail only for the
-// rows that need its answer. So the failure crosses the join as a number, and is raised after it.
+// An operator takes no value that is an error, but a subquery under OR or CASE may fail only for
+// the rows that need its answer. So the failure crosses the join as a number, and is raised after
+// it.
 #pragma once
+
+#include <span>
 
 #include "core/expressions/expr.h"
 
@@ -9,8 +12,9 @@ namespace weir {
 // False if `value` is sure not to fail where its columns do not.
 bool MayFail(const Expr& value);
 
-// NULL, or what error computing `value` gives. It never fails itself.
-ExprPtr FailureOf(const ExprPtr& value);
+// Makes each of the values NULL where it fails. Returns the failure, which is NULL for a row with
+// none; or null if there can be none.
+ExprPtr DeferErrors(std::span<ExprPtr> values);
 // `value` where `failure` is NULL, and elsewhere that error.
 ExprPtr UnlessFailed(const ExprPtr& failure, const ExprPtr& value);
 

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "queries/bind/joins/deferred_errors.h"
 #include "queries/bind/joins/nulls.h"
 #include "queries/bind/joins/outer_columns.h"
 #include "queries/bind/rewriting.h"
@@ -128,11 +129,11 @@ class Matching {
     InputColumns intake(left_.rows, request_.token);
     std::vector<ExprPtr> columns;
     left_.Carry(request_.wanted | ColumnsOf(request_.terms) | right_.lateral, intake, 0, columns);
-    std::vector<ExprPtr> unnested;
-    for (const ExprPtr& input : source.branches.front().outputs) {
-      const uint32_t column = intake.Add(MoveOut(input, 0, depth_, builder_, request_.token));
-      unnested.push_back(MakeColumn(column, input->type));
-    }
+    std::vector<ExprPtr> unnested = source.branches.front().outputs;
+    for (ExprPtr& input : unnested) input = MoveOut(input, 0, depth_, builder_, request_.token);
+    ExprPtr failure = request_.kind == JoinKind::kMark ? DeferErrors(unnested) : nullptr;
+    if (failure) failure = MakeColumn(intake.Add(failure), failure->type);
+    for (ExprPtr& input : unnested) input = MakeColumn(intake.Add(input), input->type);
     Unnest spec = std::get<Unnest>(source.spec);
     for (uint32_t& array : spec.arrays) array = unnested[array]->index;
     for (uint32_t next = intake.size(); unnested.size() < source.output.size(); ++next) {
@@ -147,7 +148,8 @@ class Matching {
     std::vector<ExprPtr> all;
     for (const Column& column : operation->output)
       all.push_back(MakeColumn(all.size(), column.type));
-    const ExprPtr found = MakeNot(MakeIsNull(all.back()));
+    ExprPtr found = MakeNot(MakeIsNull(all.back()));
+    if (failure) found = UnlessFailed(failure, found);
     Finish(left_.rows.Reading(operation, std::move(all)), std::move(columns), found, match);
   }
 

@@ -135,45 +135,36 @@ bool TestsForNull(const ExprPtr& term) {
          (term->kind == Expr::Kind::kOr && std::ranges::all_of(term->arguments, TestsForNull));
 }
 
-// The keys of an outer join: for each, its value on the left and on the right.
-std::vector<Equality> TakeKeys(Terms& terms, std::span<Side* const> sides, TokenIndex token) {
-  std::vector<Equality> keys;
+// The keys of an outer join: their values on the left, and on the right.
+std::array<ExprList, 2> TakeKeys(Terms& terms, std::span<Side* const> sides, TokenIndex token) {
+  std::array<ExprList, 2> keys;
   std::erase_if(terms, [&](const Term& term) {
     std::optional<Equality> pair = AsEquality(*term.expr, sides[0]->rows.builder(), token);
     if (!pair) return false;
     const std::optional<uint32_t> first = OwnerOf(*(*pair)[0], sides);
     const std::optional<uint32_t> second = OwnerOf(*(*pair)[1], sides);
     if (!first || !second || first == second) return false;
-    if (first == 1) std::swap((*pair)[0], (*pair)[1]);
-    MakeAlike(keys.emplace_back(std::move(*pair)));
+    MakeAlike(*pair);
+    keys[*first].push_back(pair->front());
+    keys[*second].push_back(pair->back());
     return true;
   });
   // NOT IN asks this of each row of the left. As a key, it spares nearly all of them any probe.
   std::erase_if(terms, [&](const Term& term) {
     if (!TestsForNull(term.expr) || OwnerOf(*term.expr, sides) != 0) return false;
-    keys.push_back({term.expr, MakeBool(true)});
+    keys[0].push_back(term.expr);
+    keys[1].push_back(MakeBool(true));
     return true;
   });
   return keys;
 }
 
 // A row that the side's own terms leave with no match must not be lost to an error in its key.
-void GuardKeys(std::vector<Equality>& keys, uint32_t port, const Side& side, Terms terms) {
+void GuardKeys(ExprList& keys, const Side& side, Terms terms) {
   const ExprPtr may_match = AllOf(TakeTerms(terms, side.columns));
-  for (Equality& key : keys) {
-    if (MayFail(*key[port])) key[port] = OnlyIf(may_match, key[port]);
+  for (ExprPtr& key : keys) {
+    if (MayFail(*key)) key = OnlyIf(may_match, key);
   }
-}
-
-// Makes the keys of the left NULL where they fail. Returns the failure, or null if there can be
-// none.
-ExprPtr DeferErrors(std::vector<Equality>& keys) {
-  ExprList failures;
-  for (auto& [left, right] : keys) {
-    if (MayFail(*left)) left = OnlyIf(MakeIsNull(failures.emplace_back(FailureOf(left))), left);
-  }
-  if (failures.empty()) return nullptr;
-  return MakeNode(Expr::Kind::kCoalesce, TypeId::kInt16, std::move(failures));
 }
 
 }  // namespace
@@ -225,17 +216,17 @@ void JoinOuter(Side& left, Side right, JoinRequest request) {
   const std::array sides = {&left, &right};
   for (Side* side : sides) side->Settle();
   TimeLinks links = LinkInTime(sides, terms, token);
-  std::vector<Equality> keys = TakeKeys(terms, sides, token);
-  for (const uint32_t port : {0, 1}) GuardKeys(keys, port, *sides[port], terms);
+  std::array<ExprList, 2> keys = TakeKeys(terms, sides, token);
+  for (const uint32_t port : {0, 1}) GuardKeys(keys[port], *sides[port], terms);
   const bool answers = kind == JoinKind::kMark || kind == JoinKind::kLeft;
-  ExprPtr failure = of_expression && answers ? DeferErrors(keys) : nullptr;
+  ExprPtr failure = of_expression && answers ? DeferErrors(keys[0]) : nullptr;
 
   const ColumnSet carried = wanted | ColumnsOf(terms);
   Ports ports;
   std::vector<ExprPtr> outputs;
   for (const uint32_t port : {0, 1}) {
     InputColumns intake(sides[port]->rows, token);
-    for (const Equality& key : keys) intake.AppendKey(key[port]);
+    for (const ExprPtr& key : keys[port]) intake.AppendKey(key);
     if (port == 0 && failure) failure = MakeColumn(intake.Add(failure), failure->type);
     AddTime(links, port, *sides[port], intake);
     ports.Add(*sides[port], carried, intake);
