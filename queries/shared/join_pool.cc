@@ -92,7 +92,8 @@ ExprPtr JoinPool::AddColumn(uint32_t port, const Part& part, const ExprPtr& colu
   if (is_new) {
     op_.AddColumn(port, column->type);
     part.stream->plan.ShapeOf(part.slot).outputs.Append(column);
-    schema.push_back({part.stream->definition.schema[column->index].name, column->type});
+    const std::string& name = part.stream->definition.schema[column->index].name;
+    schema.push_back({name + "_" + std::to_string(port + 1), column->type});
     output.sample.Clear();
   }
   return MakeColumn(place->second, column->type);

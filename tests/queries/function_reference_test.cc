@@ -70,6 +70,8 @@ std::vector<Section> Sections() {
       return doc.name == function.doc.name &&
              (function.doc.summary.empty() || doc.summary == function.doc.summary);
     });
+    // It is a part of what docs/sql.md describes.
+    if (entry == entries.rend() && function.doc.internal && function.doc.summary.empty()) continue;
     (entry == entries.rend() ? entries.emplace_back(Entry{&function}) : *entry)
         .overloads.push_back(&function);
   }
