@@ -143,7 +143,7 @@ void Pass::Send(const OperatorNode& node, const Flow& flow) {
 }
 
 void Pass::RecordFailure(const OperatorNode& node, MemberId member, RowState error) {
-  const Intake& intake = node.intakes[node.members[member].intake];
+  const Intake& intake = node.intakes[node.joins ? member : node.members[member].intake];
   Tally& errors = output_.report.query_errors;
   errors.count += intake.queries;
   if (examples_wanted_ == 0) return;

@@ -36,6 +36,11 @@ bool IsTotal(const Expr& call) {
   return pattern.kind == Expr::Kind::kConstant && !pattern.value.datum().bytes().ends_with('\\');
 }
 
+void AddColumnsOf(const Expr& expr, std::vector<uint32_t>& columns) {
+  if (expr.kind == Expr::Kind::kColumn) columns.push_back(expr.index);
+  for (const ExprPtr& argument : expr.arguments) AddColumnsOf(*argument, columns);
+}
+
 }  // namespace
 
 ExprPtr ReplaceColumns(const ExprPtr& expr, absl::FunctionRef<ExprPtr(const ExprPtr&)> replace) {
@@ -48,8 +53,18 @@ ExprPtr ReplaceColumns(const ExprPtr& expr, absl::FunctionRef<ExprPtr(const Expr
   return MakeNode(expr->kind, expr->type, std::move(arguments), expr->function);
 }
 
+std::vector<uint32_t> ColumnsReadBy(std::span<const ExprPtr> exprs) {
+  std::vector<uint32_t> columns;
+  for (const ExprPtr& expr : exprs) AddColumnsOf(*expr, columns);
+  std::ranges::sort(columns);
+  columns.erase(std::ranges::unique(columns).begin(), columns.end());
+  return columns;
+}
+
+bool CannotFailItself(const Expr& expr) { return expr.function == nullptr || IsTotal(expr); }
+
 bool CannotFail(const Expr& expr) {
-  return (expr.function == nullptr || IsTotal(expr)) &&
+  return CannotFailItself(expr) &&
          std::ranges::all_of(expr.arguments, [](const ExprPtr& one) { return CannotFail(*one); });
 }
 

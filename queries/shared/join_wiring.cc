@@ -72,12 +72,7 @@ Wiring::SharedJoin::SharedJoin(InnerJoin own_spec, Request& request)
   }
   if (!request.shares_intake) return;
   for (Input& input : request.inputs) {
-    // A column of another operator's output may hold an error, which is only for those who read it.
-    const OperatorNode* source = input.stream->node;
-    if ((source == nullptr || source->joins) && CannotFail(*input.filter) &&
-        std::ranges::all_of(input.outputs, [](const ExprPtr& one) { return CannotFail(*one); }) &&
-        std::ranges::count(request.inputs, input.port, &Input::port) == 1)
-      Pool(input.port, input);
+    if (CanPool(input, request)) Pool(input.port, input);
   }
   ForEachNamedColumn(spec,
                      [&](JoinColumn& one) { one.column = ports[one.port].stored[one.column]; });
@@ -197,20 +192,38 @@ void Wiring::ReadInnerJoin(const Operation& operation, Input& reader) {
                {graph_.settings().random_route_seed, graph_.settings().probe_order});
   });
 
+  reader.stream = &node.output;
+  reader.member = JoinThroughPool(
+      node, request, [&](uint32_t port) { return join.ports[port].filter; },
+      [&](MemberId member, IntakeId intake) {
+        static_cast<InnerJoinOperator&>(node.joins->op())
+            .AddMember(member, intake, graph_.epoch(), own_spec.bounds);
+      });
+  if (request.shares_intake) join.Rewrite(node, reader);
+}
+
+bool Wiring::CanPool(const Input& input, const Request& request) {
+  // A column of another operator's output may hold an error, which is only for those who read it.
+  const OperatorNode* source = input.stream->node;
+  return (source == nullptr || source->joins) && CannotFail(*input.filter) &&
+         std::ranges::all_of(input.outputs, [](const ExprPtr& one) { return CannotFail(*one); }) &&
+         std::ranges::count(request.inputs, input.port, &Input::port) == 1;
+}
+
+MemberId Wiring::JoinThroughPool(OperatorNode& node, Request& request,
+                                 absl::FunctionRef<ExprPtr(uint32_t port)> filter_of,
+                                 absl::FunctionRef<void(MemberId, IntakeId)> add) {
   JoinPool& pool = *node.joins;
   absl::InlinedVector<std::pair<const Input*, JoinPool::FilterId>, 2> filters;
   for (const Input& input : request.inputs) {
     if (!pool.IsPooled(input.port)) continue;
-    filters.emplace_back(&input, pool.AcquireFilter(input.port, join.ports[input.port].filter));
+    filters.emplace_back(&input, pool.AcquireFilter(input.port, filter_of(input.port)));
     Identity(request.details).Add(filters.back().second);
   }
   const std::pair<MemberId, bool> joined = Join(node, request);
   const MemberId member = joined.first;
   const IntakeId intake = node.members[member].intake;
-  if (joined.second) {
-    static_cast<InnerJoinOperator&>(pool.op()).AddMember(member, intake, graph_.epoch(),
-                                                         own_spec.bounds);
-  }
+  if (joined.second) add(member, intake);
   for (const auto& filter : filters) {
     if (!joined.second) {
       pool.ReleaseFilter(filter.second);
@@ -222,16 +235,14 @@ void Wiring::ReadInnerJoin(const Operation& operation, Input& reader) {
                                                    WithMember(input, condition), input.outputs));
     });
   }
-
-  reader.stream = &node.output;
-  reader.member = member;
-  if (request.shares_intake) join.Rewrite(node, reader);
+  return member;
 }
 
 ExprPtr Wiring::StartOfJoin(const OperatorNode& node, MemberId member) {
   // A join that changes has all its rows from the start, and takes them back in later steps.
   const Epoch start = node.members[member].start;
-  if (start == 0 || node.output.definition.traits.changes) return MakeBool(true);
+  if (start == 0 || node.output.definition.traits.changes || !node.joins->op().mixes_starts())
+    return MakeBool(true);
   return MakeComparison(">=", ColumnAfterMember(node, 0), Bigint(static_cast<int64_t>(start)));
 }
 

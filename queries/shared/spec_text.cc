@@ -26,6 +26,12 @@ std::string DescribeBounds(std::span<const TimeBound> bounds) {
   return text;
 }
 
+std::string Describe(const OuterJoin& join) {
+  constexpr std::string_view kKinds[] = {"inner", "left", "full", "semi", "anti", "mark"};
+  std::string text(kKinds[static_cast<size_t>(join.kind)]);
+  return join.bound ? text + ", " + DescribeBounds({&*join.bound, 1}) : text;
+}
+
 }  // namespace
 
 std::string SharedPartOf(const Operation& operation) {
@@ -65,6 +71,8 @@ std::string DescribeOwnPart(const OperatorSpec& spec) {
           return fmt::format("{} {} old", one.inclusive ? "at most" : "under", ToText(one.age));
         } else if constexpr (requires { one.bounds; }) {
           return DescribeBounds(one.bounds);
+        } else if constexpr (requires { one.bound; }) {
+          return Describe(one);
         } else if constexpr (requires { one.limit; }) {
           return one.offset == 0 ? fmt::format("the first {}", one.limit)
                                  : fmt::format("{} after the first {}", one.limit, one.offset);
@@ -82,6 +90,7 @@ bool GrowsForever(const OperatorSpec& spec, const OperatorInput& input) {
            });
   }
   if (const auto* join = std::get_if<InnerJoin>(&spec)) return join->bounds.empty();
+  if (const auto* join = std::get_if<OuterJoin>(&spec)) return !join->bound;
   if (const auto* top = std::get_if<TopRows>(&spec)) return !top->time && input.keys > 0;
   const auto* over = std::get_if<Over>(&spec);
   return over != nullptr && over->mode == Over::Mode::kInTime && input.keys > 0 &&

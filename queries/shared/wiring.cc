@@ -79,6 +79,8 @@ Wiring::Input Wiring::Resolve(const Branch& branch, const ExprPtr& filter, ExprL
     ReadWindows(*branch.operation, input);
   } else if (std::holds_alternative<InnerJoin>(branch.operation->spec)) {
     ReadInnerJoin(*branch.operation, input);
+  } else if (std::holds_alternative<OuterJoin>(branch.operation->spec)) {
+    ReadOuterJoin(*branch.operation, input);
   } else if (std::holds_alternative<TableLookup>(branch.operation->spec)) {
     ReadLookup(*branch.operation, input);
   } else if (const auto* unnest = std::get_if<Unnest>(&branch.operation->spec)) {
@@ -174,7 +176,8 @@ std::pair<MemberId, bool> Wiring::Join(OperatorNode& node, const Request& reques
   }
   const auto intake_key = [&](Epoch start) {
     std::string key = inputs_key;
-    if (!request.shares_intake) Identity(key).Add(start, request.description);
+    if (!request.shares_intake)
+      Identity(key).Add(start, request.description, request.intake_details);
     return key;
   };
   const auto member_key = [&](IntakeId intake, Epoch start) {

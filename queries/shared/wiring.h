@@ -57,8 +57,10 @@ class Wiring {
     std::string details;  // Whatever the description leaves out.
     // Whether members with other starts and descriptions can have the same intake.
     bool shares_intake = false;
+    std::string intake_details;  // What else the members of an intake have in common, if not.
   };
   struct SharedJoin;
+  struct SharedOuterJoin;
   struct SharedLookup;
 
   Input Resolve(const Branch& branch, const ExprPtr& filter, ExprList outputs);
@@ -74,6 +76,7 @@ class Wiring {
                     absl::FunctionRef<std::unique_ptr<Expander>()> make, Input& reader);
   void ReadLookup(const Operation& operation, Input& reader);
   void ReadInnerJoin(const Operation& operation, Input& reader);
+  void ReadOuterJoin(const Operation& operation, Input& reader);
   void ReadWindows(const Operation& operation, Input& reader);
   // Each finds the node, and fills in the request's inputs and the member's aggregates and range.
   OperatorNode& JoinWindowPool(Request& request, WindowMember& member);
@@ -85,6 +88,12 @@ class Wiring {
                          absl::FunctionRef<void(OperatorNode&)> set_up);
   // The member, and whether it is new.
   std::pair<MemberId, bool> Join(OperatorNode& node, const Request& request);
+  static bool CanPool(const Input& input, const Request& request);
+  // As Join, for a node with a JoinPool, which admits the rows that pass the filter of each pooled
+  // port. `add` tells the operator of a new member.
+  MemberId JoinThroughPool(OperatorNode& node, Request& request,
+                           absl::FunctionRef<ExprPtr(uint32_t port)> filter_of,
+                           absl::FunctionRef<void(MemberId, IntakeId)> add);
   IntakeId AddIntake(OperatorNode& node, const std::string& key, uint64_t seed,
                      const Request& request);
   // With `seeded`, a changing input first gives it the rows that it has.

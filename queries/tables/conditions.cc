@@ -2,23 +2,9 @@
 
 #include <algorithm>
 
-#include "queries/bind/rewriting.h"
 #include "queries/bind/type_rules.h"
 
 namespace weir {
-
-std::vector<uint32_t> ColumnsReadBy(std::span<const ExprPtr> exprs) {
-  std::vector<uint32_t> columns;
-  for (const ExprPtr& expr : exprs) {
-    ReadsColumn(*expr, [&](uint32_t column) {
-      columns.push_back(column);
-      return false;
-    });
-  }
-  std::ranges::sort(columns);
-  columns.erase(std::ranges::unique(columns).begin(), columns.end());
-  return columns;
-}
 
 std::optional<uint32_t> ColumnBehind(const Expr& expr) {
   if (expr.kind == Expr::Kind::kColumn) return expr.index;

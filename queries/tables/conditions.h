@@ -4,14 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "core/expressions/evaluate.h"
 
 namespace weir {
-
-// In order, each once.
-std::vector<uint32_t> ColumnsReadBy(std::span<const ExprPtr> exprs);
 
 // The column that `expr` is, or that it casts in a way that keeps distinct values distinct.
 std::optional<uint32_t> ColumnBehind(const Expr& expr);

@@ -10,6 +10,7 @@
 
 #include "core/columns/packed_row.h"
 #include "core/expressions/evaluate.h"
+#include "core/expressions/rewrite.h"
 #include "core/types/codec.h"
 #include "queries/tables/conditions.h"
 

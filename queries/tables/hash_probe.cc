@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/expressions/rewrite.h"
 #include "queries/tables/conditions.h"
 
 namespace weir {

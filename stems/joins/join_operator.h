@@ -26,6 +26,8 @@ class JoinOperator : public Operator {
   // that came before.
   virtual void AddColumn(uint32_t port, Type type) = 0;
   virtual void DropMember(MemberId member) = 0;
+  // Whether members of an intake may differ in their starts. The output then has steps to go by.
+  virtual bool mixes_starts() const { return true; }
 
   // Of all members, since the process began. In order of arrival, place and port.
   virtual std::vector<ProbeCount> CountProbes() const { return {}; }

@@ -107,8 +107,17 @@ std::span<const RowId> JoinStem::arriving() {
 }
 
 void JoinStem::RemoveLeaving() {
-  ForEachBatch(leaving(), [&](std::span<const RowId> rows) { Erase(rows); });
+  Drop(leaving_);
   Clear(leaving_);
+}
+
+void JoinStem::Hide(std::span<const RowId> rows) {
+  for (RowIndex& index : indexes_)
+    ForEachBatch(rows, [&](std::span<const RowId> some) { index.Remove(some); });
+}
+
+void JoinStem::Drop(std::span<const RowId> rows) {
+  ForEachBatch(rows, [&](std::span<const RowId> some) { Erase(some); });
 }
 
 void JoinStem::Erase(std::span<const RowId> rows) {

@@ -81,6 +81,10 @@ class JoinStem {
   std::span<const RowId> leaving() const { return leaving_; }
   void RemoveLeaving();
   void Build(uint64_t step);
+  // Probes find these built rows no more. They still expire, and can be taken back.
+  void Hide(std::span<const RowId> rows);
+  // Frees built rows, which have no time and will not be taken back.
+  void Drop(std::span<const RowId> rows);
 
   // Gives the matches in order of probe, then of time, then of arrival. It walks few rows outside a
   // probe's range, however many the key has. `on_matches` may probe again, and change tallies.

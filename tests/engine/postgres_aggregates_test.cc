@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
+
 #include <map>
 
 #include "core/printable.h"
@@ -16,16 +16,12 @@
 #include "tests/support/postgres_server.h"
 #include "tests/support/random_aggregates.h"
 #include "tests/support/random_sql.h"
+#include "tests/support/random_text.h"
 
 namespace weir::testing {
 namespace {
 
 using Lines = std::vector<std::string>;
-
-uint64_t Seeds(uint64_t usual) {
-  const char* seeds = std::getenv("WEIR_ORACLE_SEEDS");
-  return seeds == nullptr ? usual : std::stoul(seeds);
-}
 
 std::string Printable(const std::optional<std::string>& value) {
   std::string text;

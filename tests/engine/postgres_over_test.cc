@@ -225,16 +225,6 @@ void InsertStep(int step, RandomValues& random, PostgresServer& postgres, Sessio
   weir.Insert("s", csv, "format = 'csv', header = false");
 }
 
-Texts SortedRows(PostgresServer& postgres, const std::string& sql) {
-  Texts rows;
-  for (const TextRow& row : postgres.Execute(sql)) {
-    rows.push_back(absl::StrJoin(
-        row, ",", [](std::string* out, const auto& value) { *out += value.value_or("NULL"); }));
-  }
-  std::ranges::sort(rows);
-  return rows;
-}
-
 void Check(uint64_t seed, PostgresServer& postgres) {
   std::string columns = "n integer, ts timestamptz";
   for (const TestColumn& column : kColumns) columns += ", " + column.name + " " + column.type;

@@ -6,42 +6,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <random>
 
 #include "tests/engine/session.h"
 #include "tests/support/postgres_server.h"
+#include "tests/support/random_text.h"
 
 namespace weir::testing {
 namespace {
-
-class RandomText {
- public:
-  explicit RandomText(uint64_t seed) : random_(seed) {}
-
-  size_t Below(size_t limit) { return random_() % limit; }
-  // One of the choices, with a digit for each # and a letter for each @.
-  std::string Pick(const std::vector<std::string>& choices) {
-    std::string text = choices[Below(choices.size())];
-    for (char& c : text) {
-      if (c == '#') c = static_cast<char>('0' + Below(10));
-      if (c == '@') c = static_cast<char>('a' + Below(3));
-    }
-    return text;
-  }
-
- private:
-  std::mt19937_64 random_;
-};
-
-std::vector<std::string> SortedRows(PostgresServer& postgres, const std::string& sql) {
-  std::vector<std::string> rows;
-  for (const TextRow& row : postgres.Execute(sql)) {
-    rows.push_back(absl::StrJoin(
-        row, ",", [](std::string* out, const auto& value) { *out += value.value_or("NULL"); }));
-  }
-  std::ranges::sort(rows);
-  return rows;
-}
 
 // Its error code, or nothing.
 std::string Attempt(Session& weir, const std::string& sql) {

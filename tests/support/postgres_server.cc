@@ -1,5 +1,6 @@
 #include "tests/support/postgres_server.h"
 
+#include <absl/strings/str_join.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <grp.h>
@@ -8,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
@@ -130,6 +132,16 @@ std::vector<TextRow> PostgresServer::Execute(const std::string& sql) {
   PostgresAnswer answer = Ask(sql);
   if (!answer.ok()) throw std::runtime_error(fmt::format("{} in: {}", answer.message, sql));
   return std::move(answer.rows);
+}
+
+std::vector<std::string> SortedRows(PostgresServer& postgres, const std::string& sql) {
+  std::vector<std::string> rows;
+  for (const TextRow& row : postgres.Execute(sql)) {
+    rows.push_back(absl::StrJoin(
+        row, ",", [](std::string* out, const auto& value) { *out += value.value_or("NULL"); }));
+  }
+  std::ranges::sort(rows);
+  return rows;
 }
 
 }  // namespace weir

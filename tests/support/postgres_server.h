@@ -55,4 +55,7 @@ class PostgresServer {
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
 };
 
+// Each as a line of values with commas between.
+std::vector<std::string> SortedRows(PostgresServer& postgres, const std::string& sql);
+
 }  // namespace weir
