@@ -16,13 +16,19 @@ int64_t TimeOf(Date date) {
   return midnight ? TimeOf(*midnight) : RowTimes::kNoTime;
 }
 
-// `column` is a copy, so that the compiler need not read it again after each store.
+// `column` and `spread` are copies, so that the compiler can keep them in registers.
 template <typename T>
-void CopyTimes(const Vector column, std::span<int64_t> times) {
+RowTimes::Spread CopyTimes(const Vector column, RowTimes::Spread spread, std::span<int64_t> times) {
   for (uint32_t row = 0; row < times.size(); ++row) {
-    times[row] =
+    const int64_t time =
         column.state(row) == RowState::kValue ? TimeOf(column.Get<T>(row)) : RowTimes::kNoTime;
+    times[row] = time;
+    spread.oldest = std::min(spread.oldest, time);
+    spread.newest = std::max(spread.newest, time);
+    spread.disorder = std::max(spread.disorder,
+                               static_cast<uint64_t>(spread.newest) - static_cast<uint64_t>(time));
   }
+  return spread;
 }
 
 std::string Spell(int64_t micros) {
@@ -42,14 +48,15 @@ void RowTimes::Append(const StreamDefinition& stream, const Batch& batch) {
 
   const Vector& column = batch.columns[clock - clocks.begin()];
   times_.resize(times_.size() + batch.size);
-  const std::span<int64_t> added = std::span(times_).last(batch.size);
-  if (column.type().id == TypeId::kDate) return CopyTimes<Date>(column, added);
-  if (column.type().id == TypeId::kTimestamp) return CopyTimes<Timestamp>(column, added);
-  CopyTimes<TimestampTz>(column, added);
+  auto* copy = CopyTimes<TimestampTz>;
+  if (column.type().id == TypeId::kTimestamp) copy = CopyTimes<Timestamp>;
+  if (column.type().id == TypeId::kDate) copy = CopyTimes<Date>;
+  spread_ = copy(column, spread_, std::span(times_).last(batch.size));
 }
 
 void RowTimes::Clear() {
   times_.clear();
+  spread_ = {};
   has_rows_ = false;
 }
 

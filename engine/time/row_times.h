@@ -17,6 +17,13 @@ class RowTimes {
   // Stands for a time that is NULL or infinite.
   static constexpr int64_t kNoTime = kEndOfTime;
 
+  // Enough to tell, for most chunks, that no row is late.
+  struct Spread {
+    int64_t oldest = kEndOfTime;
+    int64_t newest = kBeginningOfTime;
+    uint64_t disorder = 0;  // The most by which a row is older than one before it.
+  };
+
   // SetUpTime has seen `stream`.
   void Append(const StreamDefinition& stream, const Batch& batch);
   void Clear();
@@ -24,9 +31,11 @@ class RowTimes {
   bool has_rows() const { return has_rows_; }
   // Empty if the stream has no event time.
   std::span<const int64_t> times() const { return times_; }
+  const Spread& spread() const { return spread_; }
 
  private:
   std::vector<int64_t> times_;
+  Spread spread_;
   bool has_rows_ = false;
 };
 

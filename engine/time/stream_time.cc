@@ -35,27 +35,33 @@ void StreamTime::Admit(const std::string& partition, const RowTimes& rows, int64
     return;
   }
   if (!rules_.lateness) {
-    newest_ = std::max(newest_, Judge(rows.times(), kBeginningOfTime, clock, late));
+    newest_ = std::max(newest_, Judge(rows, kBeginningOfTime, clock, late));
     return;
   }
   Partitions::value_type& holder = Hold(partition, clock);
   watermark_ = std::max(watermark_, WatermarkAt(Reach(), clock));
-  const int64_t newest = Judge(rows.times(), holder.second.newest, clock, late);
+  const int64_t newest = Judge(rows, holder.second.newest, clock, late);
   Raise(holder, newest, clock);
   newest_ = std::max(newest_, newest);
 }
 
 // Goes through the rows of a partition whose newest time was `newest`, and returns the newest of
 // those that are in time.
-int64_t StreamTime::Judge(std::span<const int64_t> times, int64_t newest, int64_t clock,
+int64_t StreamTime::Judge(const RowTimes& rows, int64_t newest, int64_t clock,
                           std::vector<LateRow>& late) const {
   using enum LateRow::Reason;
   const int64_t limit = rules_.max_future ? clock + *rules_.max_future : kLastMicros;
+  int64_t bound = std::max(watermark_, WatermarkAt(newest, clock));
+  const RowTimes::Spread& spread = rows.spread();
+  if (spread.oldest >= bound && spread.newest <= limit &&
+      (!rules_.lateness || std::cmp_less_equal(spread.disorder, *rules_.lateness))) {
+    return spread.newest;
+  }
+
   // With no lateness, these keep the bound where it is.
   const int64_t cap = rules_.lateness ? clock : kBeginningOfTime;
   const int64_t lateness = rules_.lateness.value_or(0);
-
-  int64_t bound = std::max(watermark_, WatermarkAt(newest, clock));
+  const std::span<const int64_t> times = rows.times();
   int64_t found = kBeginningOfTime;
   for (uint32_t row = 0; row < times.size(); ++row) {
     const int64_t time = times[row];

@@ -64,7 +64,7 @@ class StreamTime {
   void Set(Partitions::value_type& partition, PartitionTime time);
   Partitions::value_type& Hold(const std::string& name, int64_t clock);
   void Raise(Partitions::value_type& partition, int64_t time, int64_t clock);
-  int64_t Judge(std::span<const int64_t> times, int64_t newest, int64_t clock,
+  int64_t Judge(const RowTimes& rows, int64_t newest, int64_t clock,
                 std::vector<LateRow>& late) const;
   // The time that the stream has come to, before the cap and the lateness.
   int64_t Reach() const;
