@@ -76,7 +76,7 @@ void SetUpTime(StreamDefinition& stream) {
   }
   stream.traits.clocks.resize(stream.schema.size());
   stream.traits.clocks[event_time.value_or(stream.schema.size() - 1)] = std::make_shared<Clock>(
-      Clock{.kind = event_time ? Clock::Kind::kStream : Clock::Kind::kArrival, .stream = &stream});
+      event_time ? Clock{Clock::Kind::kStream, &stream} : Clock{Clock::Kind::kArrival});
 }
 
 }  // namespace weir

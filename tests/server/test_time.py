@@ -69,6 +69,16 @@ def test_a_pipe_is_finite_and_needs_no_lateness():
     assert (done.returncode, counts(done)) == (0, [(stamp(0), 1), (stamp(60), 2)])
 
 
+def test_a_window_of_arrival_time_closes_while_nothing_arrives():
+    query = "SELECT count(*) AS n FROM tumble(s, _time, interval '100 ms') GROUP BY window_end"
+    command = ["timeout", "60", WEIR, "run", "-e", query, "--input", "s=-"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        for _ in range(2):
+            print('{"a": 1}', file=process.stdin, flush=True)
+            assert json.loads(process.stdout.readline())["row"] == {"n": 1}
+
+
 def follow(path, options):
     return (
         f"CREATE STREAM s (ts timestamptz) WITH (event_time = 'ts'{options});"
