@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,11 +22,6 @@ class KeyedStates {
   void FindOrAdd(const Changes& changes, std::span<GroupId> groups) {
     table_.FindOrAdd(changes.rows.columns, changes.owners, {}, groups);
     Grow();
-  }
-  GroupId FindOrAdd(IntakeId intake, std::string_view key) {
-    const auto [group, added] = table_.FindOrAdd(intake, key);
-    if (added) Grow();
-    return group;
   }
 
   IntakeId intake(GroupId group) const { return table_.intake(group); }

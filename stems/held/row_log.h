@@ -38,11 +38,23 @@ class RowLog {
   const Note& note(int64_t number) const { return entries_[number - base_].note; }
   Note& note(int64_t number) { return entries_[number - base_].note; }
 
+  // Makes room for as many rows and bytes as another log has.
+  template <typename Other>
+  void ReserveFor(const RowLog<Other>& other) {
+    bytes_.reserve(other.bytes_.size());
+    entries_.reserve(other.entries_.size());
+  }
+  // Of the place where the next row will go.
+  void PrefetchEnd() const {
+    __builtin_prefetch(bytes_.data() + bytes_.size());
+    __builtin_prefetch(entries_.data() + entries_.size());
+  }
+
   // `number` is from first() to limit(). Takes amortised constant time a row.
   void DropBefore(int64_t number) {
     first_ = number;
     const size_t dropped = first_ - base_;
-    if (dropped * 2 < entries_.size()) return;
+    if (dropped * 4 < entries_.size()) return;
     const size_t dropped_bytes = Begin(dropped);
     bytes_.erase(0, dropped_bytes);
     entries_.erase(entries_.begin(), entries_.begin() + dropped);
@@ -81,6 +93,9 @@ class RowLog {
   }
 
  private:
+  template <PlainValue>
+  friend class RowLog;
+
   static constexpr size_t kSpareBytes = 1024;
 
   struct Entry {

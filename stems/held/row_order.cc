@@ -55,6 +55,24 @@ Prefix OfValue(const T& value, const SortKey& key) {
 
 Prefix OfNull(const SortKey& key) { return key.nulls_first ? 0 : kLastPrefix; }
 
+Prefix OfDatum(Datum value, const SortKey& key) {
+  if (value.is_null()) return OfNull(key);
+  return value.Visit([&](const auto& typed) { return OfValue(typed, key); });
+}
+
+// Two values for which this holds are equal if their prefixes are.
+template <typename T>
+bool FitsPrefix(const T& value) {
+  if constexpr (std::is_same_v<T, Numeric>) {
+    constexpr int kDigits = std::numeric_limits<double>::digits10;
+    return IsFinite(value) && value.scale <= kDigits && Magnitude(value) < kPowersOfTen[kDigits];
+  } else if constexpr (std::is_same_v<T, Text>) {
+    return value.size() <= sizeof(Prefix);
+  } else {
+    return std::is_arithmetic_v<T> || std::is_same_v<T, Date> || AnyTimestamp<T>;
+  }
+}
+
 }  // namespace
 
 RowLayout::RowLayout(std::span<const Type> types) {
@@ -70,26 +88,29 @@ RowOrder::RowOrder(std::span<const Type> types, uint32_t keys, std::span<const S
   for (const SortKey& key : order) {
     if (key.column >= keys) order_.push_back(key);
   }
-  if (!order_.empty()) {
-    leading_ = order_.front();
-  } else if (total && keys < types.size()) {
-    leading_ = SortKey{.column = keys};
+  leading_ = order_;
+  for (uint32_t column = keys; total && column < types.size() && leading_.size() < 2; ++column) {
+    if (leading_.empty() || leading_.front().column != column) leading_.push_back({column});
   }
 }
 
-Prefix RowOrder::PrefixOf(std::string_view row) const {
-  if (!leading_) return 0;
-  const Datum value = layout_.At(row, leading_->column);
-  if (value.is_null()) return OfNull(*leading_);
-  return value.Visit([&](const auto& typed) { return OfValue(typed, *leading_); });
+RowOrder::Digest RowOrder::DigestOf(std::string_view row) const {
+  if (leading_.empty()) return {};
+  const Datum value = layout_.At(row, leading_[0].column);
+  const Prefix first = OfDatum(value, leading_[0]);
+  if (value.is_null() || !value.Visit([](const auto& typed) { return FitsPrefix(typed); })) {
+    return {first, 0};
+  }
+  if (leading_.size() == 1) return {first, 1};
+  return {first, OfDatum(layout_.At(row, leading_[1].column), leading_[1]) | 1};
 }
 
 void RowOrder::PrefixesOf(const Batch& rows, std::span<Prefix> prefixes) const {
-  if (!leading_) {
+  if (leading_.empty()) {
     std::ranges::fill(prefixes, 0);
     return;
   }
-  const SortKey key = *leading_;
+  const SortKey key = leading_.front();
   const Vector column = rows.columns[key.column];
   VisitType(column.type().id, [&]<typename T>(T) {
     for (uint32_t row = 0; row < prefixes.size(); ++row) {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -57,14 +56,31 @@ class RowOrder {
   // Settles most comparisons: the row with the lower prefix comes first.
   using Prefix = uint64_t;
 
+  // Settles nearly all of them, even among the many rows that may have one prefix.
+  struct Digest {
+    Prefix first = 0;
+    // The prefix of the next column in the order, made odd. 0 unless `first` tells the whole value.
+    Prefix second = 0;
+  };
+  // Zero if it takes the rows to tell.
+  static int Compare(Digest a, Digest b) {
+    if (a.first != b.first) return a.first < b.first ? -1 : 1;
+    if (a.second == b.second || a.second == 0 || b.second == 0) return 0;
+    return a.second < b.second ? -1 : 1;
+  }
+
   // With `total`, rows will also be ordered by BreakTie, so a prefix may draw on that.
   RowOrder(std::span<const Type> types, uint32_t keys, std::span<const SortKey> order, bool total);
 
   const RowLayout& layout() const { return layout_; }
 
-  Prefix PrefixOf(std::string_view row) const;
+  Digest DigestOf(std::string_view row) const;
   void PrefixesOf(const Batch& rows, std::span<Prefix> prefixes) const;
 
+  // Of digests that compare as zero: whether they show the rows to be peers.
+  bool ShowPeers(Digest a, Digest b) const {
+    return order_.size() == 1 && a.second != 0 && b.second != 0;
+  }
   // By the sort keys. Zero for peers.
   int Compare(std::string_view a, std::string_view b) const;
   // Of peers, by the remaining columns and then by spelling. Zero only for the same bytes.
@@ -77,7 +93,7 @@ class RowOrder {
  private:
   RowLayout layout_;
   std::vector<SortKey> order_;
-  std::optional<SortKey> leading_;  // What prefixes are made of.
+  std::vector<SortKey> leading_;  // Digests are made of the first two.
 };
 
 }  // namespace weir

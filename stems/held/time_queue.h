@@ -36,6 +36,8 @@ class TimeQueue {
 
   // The time of the first item, or kEndOfTime.
   int64_t due() const { return heap_.empty() ? kEndOfTime : heap_.front().time; }
+  // The first watermark that is past it.
+  int64_t due_past() const { return due() == kEndOfTime ? kEndOfTime : due() + 1; }
   Item front() const;
   void Pop();
 

@@ -120,7 +120,7 @@ class ChangingStem final : public Stem {
     SortRows(changes, plan_.order, true, revision.order);
     int64_t next = 0;
     for (auto change = revision.order.begin(); change != revision.order.end();) {
-      const RowOrder::Prefix prefix = change->prefix;
+      const RowOrder::Prefix prefix = change->digest.first;
       const std::string_view row = changes.row(change->number);
       int64_t copies = 0;
       for (; change != revision.order.end() && changes.row(change->number) == row; ++change) {

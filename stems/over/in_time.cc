@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stems/held/keyed_states.h"
+#include "stems/held/released_rows.h"
 #include "stems/held/time_queue.h"
 #include "stems/over/modes.h"
 #include "stems/over/over_pass.h"
@@ -34,8 +35,9 @@ class InTimeStem final : public Stem {
     const int64_t frontier = time.frontier();
     waiting_.Seal();
     // A batch at a time, so that partitions stay small when the watermark leaps.
-    while (waiting_.due() < frontier) {
-      for (size_t rows = 0; rows < kBatchRows && waiting_.due() < frontier;) rows += Release(pass);
+    thread_local ReleasedRows released;
+    while (released.Take(waiting_, frontier, plan_.spec.order.size() > 1)) {
+      Distribute(released, pass);
       const int64_t horizon = std::min(waiting_.due(), frontier);
       partitions_.TakeTouched([&](GroupId group) { Drain(group, horizon, pass); });
     }
@@ -44,10 +46,7 @@ class InTimeStem final : public Stem {
     pass.Flush();
   }
 
-  int64_t due() const override {
-    const int64_t first = waiting_.due();
-    return std::min(first == kEndOfTime ? first : first + 1, partitions_.due());
-  }
+  int64_t due() const override { return std::min(waiting_.due_past(), partitions_.due()); }
 
   void Forget(std::span<const IntakeId> intakes) override {
     waiting_.Forget(intakes);
@@ -80,30 +79,28 @@ class InTimeStem final : public Stem {
   }
 
  private:
-  // Moves the first waiting row to its partition, or all rows of its time if there are further sort
-  // keys. Returns how many.
-  size_t Release(OverPass& pass) {
-    const int64_t time = waiting_.due();
-    const auto append = [&](IntakeId owner, std::string_view row) {
-      const GroupId group = partitions_.FindOrAdd(owner, plan_.KeyOf(row));
-      partitions_.Touch(group);
-      partitions_.Update(group,
-                         [&](OverPartition& partition) { pass.Append(partition, row, time); });
+  // Appends the rows to their partitions.
+  void Distribute(ReleasedRows& released, OverPass& pass) {
+    released.FindGroups(plan_.key_types(), partitions_);
+    const RowLog<int64_t>& rows = released.rows();
+    for (int64_t row = 0; row < rows.limit(); ++row) {
+      const OverPartition& partition = partitions_[released.group(row)];
+      partition.rows.PrefetchEnd();
+      __builtin_prefetch(partition.cursors.data());
+    }
+    const auto append = [&](int64_t row) {
+      partitions_.Touch(released.group(row));
+      partitions_.Update(released.group(row), [&](OverPartition& partition) {
+        pass.Append(partition, rows.row(row), rows.note(row));
+      });
     };
     if (plan_.spec.order.size() == 1) {
-      const TimeQueue::Item item = waiting_.front();
-      append(item.owner, item.row);
-      waiting_.Pop();
-      return 1;
+      for (int64_t row = 0; row < rows.limit(); ++row) append(row);
+    } else {
+      thread_local std::vector<SortedRow> order;
+      SortRows(rows, plan_.order, false, order);
+      for (const SortedRow& row : order) append(row.number);
     }
-    thread_local RowLog<IntakeId> rows;
-    thread_local std::vector<SortedRow> order;
-    rows.Clear();
-    for (; waiting_.due() == time; waiting_.Pop())
-      rows.Append(waiting_.front().row, waiting_.front().owner);
-    SortRows(rows, plan_.order, false, order);
-    for (const SortedRow& row : order) append(rows.note(row.number), rows.row(row.number));
-    return order.size();
   }
 
   // Emits what it can, and then waits for what the partition needs next or frees it.

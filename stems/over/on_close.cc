@@ -10,6 +10,9 @@
 namespace weir {
 namespace {
 
+// How many rows ahead of their turn they are fetched into the cache.
+constexpr size_t kLookAhead = 16;
+
 class OnCloseStem final : public Stem {
  public:
   explicit OnCloseStem(const OverPlan& plan) : plan_(plan), held_(plan.key_types()) {}
@@ -33,8 +36,14 @@ class OnCloseStem final : public Stem {
     OverPartition partition;
     while (const std::optional<GroupId> group = held_.timers().Fire(time.frontier())) {
       const MemberId member = held_.intake(*group);
-      SortRows(held_[*group], plan_.order, false, order);
-      for (const SortedRow& row : order) pass.Append(partition, held_[*group].row(row.number));
+      const Rows& rows = held_[*group];
+      SortRows(rows, plan_.order, false, order);
+      partition.rows.ReserveFor(rows);
+      for (size_t i = 0; i < order.size(); ++i) {
+        if (i + kLookAhead < order.size())
+          __builtin_prefetch(rows.row(order[i + kLookAhead].number).data());
+        pass.Append(partition, rows.row(order[i].number));
+      }
       held_.Erase(*group);
       pass.Close(partition, member);
     }

@@ -27,9 +27,6 @@ struct OverPlan {
   OverPlan& operator=(const OverPlan&) = delete;
 
   std::span<const Type> key_types() const { return std::span(input.types).first(input.keys); }
-  std::string_view KeyOf(std::string_view row) const {
-    return order.layout().Head(row, input.keys);
-  }
 
   Over spec;
   OperatorInput input;

@@ -10,7 +10,7 @@
 namespace weir {
 
 struct SortedRow {
-  RowOrder::Prefix prefix = 0;
+  RowOrder::Digest digest;
   int64_t number = 0;
 };
 
@@ -18,11 +18,13 @@ struct SortedRow {
 void SortRows(const auto& log, const RowOrder& order, bool break_ties,
               std::vector<SortedRow>& sorted) {
   sorted.clear();
+  sorted.reserve(log.limit() - log.first());
   for (int64_t row = log.first(); row < log.limit(); ++row) {
-    sorted.push_back({order.PrefixOf(log.row(row)), row});
+    sorted.push_back({order.DigestOf(log.row(row)), row});
   }
   const auto precedes = [&](const SortedRow& a, const SortedRow& b) {
-    if (a.prefix != b.prefix) return a.prefix < b.prefix;
+    if (const int sign = RowOrder::Compare(a.digest, b.digest); sign != 0) return sign < 0;
+    if (!break_ties && order.ShowPeers(a.digest, b.digest)) return a.number < b.number;
     const int sign = break_ties ? order.CompareTotally(log.row(a.number), log.row(b.number))
                                 : order.Compare(log.row(a.number), log.row(b.number));
     return sign != 0 ? sign < 0 : a.number < b.number;

@@ -78,7 +78,8 @@ size_t RankTree::Node::bytes() const {
 }
 
 inline int RankTree::Compare(const Rules& rules, const Place& a, const Place& b) {
-  if (a.prefix != b.prefix) return a.prefix < b.prefix ? -1 : 1;
+  if (const int sign = RowOrder::Compare(a.digest, b.digest); sign != 0) return sign;
+  if (a.marker == b.marker && a.row == b.row) return 0;
   if (const int sign = rules.order->Compare(a.row, b.row); sign != 0) return sign;
   if (a.marker || b.marker) return static_cast<int>(a.marker) - static_cast<int>(b.marker);
   return rules.order->BreakTie(a.row, b.row);
@@ -102,18 +103,21 @@ void RankTree::Summarize(const Rules& rules, Branch& branch) {
 }
 
 RowOrder::Prefix RankTree::Cutoff(const Rules& rules) const {
-  return rules.retracts || empty() || weight_ < rules.end ? kNoCutoff : root_.last().prefix;
+  return rules.retracts || empty() || weight_ < rules.end ? kNoCutoff : root_.last().digest.first;
 }
 
-void RankTree::Add(const Rules& rules, RowOrder::Prefix prefix, std::string_view row,
-                   int64_t copies) {
-  const Place place{prefix, row};
+void RankTree::Prefetch(const Node& node) {
+  for (const Entry& entry : node.entries) __builtin_prefetch(&entry);
+}
+
+void RankTree::Add(const Rules& rules, std::string_view row, int64_t copies) {
+  const Place place{rules.order->DigestOf(row), row};
   if (!rules.retracts && !empty() && weight_ >= rules.end &&
       Compare(rules, place, root_.last()) > 0) {
     return;
   }
   AddToRoot(rules, place, copies);
-  if (rules.ranking != Ranking::kRowNumber) AddToRoot(rules, {prefix, row, true}, copies);
+  if (rules.ranking != Ranking::kRowNumber) AddToRoot(rules, {place.digest, row, true}, copies);
 }
 
 void RankTree::AddToRoot(const Rules& rules, const Place& place, int64_t copies) {
@@ -137,11 +141,12 @@ int64_t RankTree::AddTo(const Rules& rules, Node& node, const Place& place, int6
     if (branch->node->size() > kWidestNode) Split(rules, node, branch - node.branches.begin());
     return added;
   }
+  Prefetch(node);
   const size_t index = std::ranges::partition_point(node.entries, precedes) - node.entries.begin();
   if (index == node.entries.size() || Compare(rules, node.entries[index].place(), place) != 0) {
     bytes_ -= node.bytes();
     InsertAt(node.entries, index,
-             {.prefix = place.prefix, .row = HeldRow(place.row), .marker = place.marker});
+             {.digest = place.digest, .row = HeldRow(place.row), .marker = place.marker});
     bytes_ += node.bytes() + place.row.size();
   }
   Entry& entry = node.entries[index];
@@ -272,8 +277,7 @@ void RankTree::Save(ByteWriter& out) const {
 
 void RankTree::Load(const Rules& rules, ByteReader& in) {
   while (const auto copies = in.Read<int64_t>()) {
-    const std::string_view row = in.ReadBytes();
-    Add(rules, rules.order->PrefixOf(row), row, copies);
+    Add(rules, in.ReadBytes(), copies);
   }
   Commit(rules);
 }

@@ -39,9 +39,12 @@ class RankTree {
 
   static constexpr RowOrder::Prefix kNoCutoff = std::numeric_limits<RowOrder::Prefix>::max();
 
-  void Add(const Rules& rules, RowOrder::Prefix prefix, std::string_view row, int64_t copies);
+  void Add(const Rules& rules, std::string_view row, int64_t copies);
   // Add would ignore a row with a greater prefix.
   RowOrder::Prefix Cutoff(const Rules& rules) const;
+
+  // Of the memory that Add reads first.
+  void Prefetch() const { Prefetch(root_); }
 
   // The net changes to the rows shown since the last Commit, in order of rank.
   void ForEachChange(const Rules& rules, Visit visit) const;
@@ -57,15 +60,15 @@ class RankTree {
 
  private:
   struct Place {
-    RowOrder::Prefix prefix = 0;
+    RowOrder::Digest digest;
     std::string_view row;
     bool marker = false;
   };
   // A marker has a copy of one of its peers, and counts them all.
   struct Entry {
-    Place place() const { return {prefix, row.view(), marker}; }
+    Place place() const { return {digest, row.view(), marker}; }
 
-    RowOrder::Prefix prefix = 0;
+    RowOrder::Digest digest;
     HeldRow row;
     int64_t copies = 0;
     int64_t shown_copies = 0;
@@ -95,6 +98,7 @@ class RankTree {
     std::vector<Branch> branches;
   };
 
+  static void Prefetch(const Node& node);
   static int Compare(const Rules& rules, const Place& a, const Place& b);
   static Weight WeightOf(const Rules& rules, const Entry& entry);
   static void Summarize(const Rules& rules, Branch& branch);

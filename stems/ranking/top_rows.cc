@@ -20,6 +20,9 @@ namespace {
 using Prefix = RowOrder::Prefix;
 using Rules = RankTree::Rules;
 
+// How many rows ahead a key's tree is fetched into the cache.
+constexpr size_t kLookAhead = 4;
+
 bool KeepsOne(const Rules& rules) {
   return !rules.retracts && rules.ranking == Ranking::kRowNumber && rules.begin == 0 &&
          rules.end == 1;
@@ -64,6 +67,11 @@ struct Leaders {
   std::unique_ptr<RankTree> tree;
 };
 
+void PrefetchRow(std::string_view row) {
+  __builtin_prefetch(row.data());
+  __builtin_prefetch(row.data() + row.size());
+}
+
 std::string_view Packed(const Batch& rows, uint32_t row) {
   thread_local std::string packed;
   packed.clear();
@@ -79,17 +87,28 @@ class TopRowsStem final : public Stem {
   void Insert(const Changes& changes) override {
     thread_local std::vector<GroupId> groups;
     thread_local std::vector<Prefix> prefixes;
+    thread_local std::vector<uint32_t> contenders;
     groups.resize(changes.rows.size);
     prefixes.resize(changes.rows.size);
     keys_.FindOrAdd(changes, groups);
     op_.order.PrefixesOf(changes.rows, prefixes);
     // Cutoffs fall first, so that a row is not packed if a later one of the batch beats it.
+    contenders.clear();
     for (uint32_t row = 0; row < changes.rows.size; ++row) {
-      if (prefixes[row] < keys_[groups[row]].cutoff && KeepsOne(op_.members[changes.owners[row]])) {
+      const Leaders& leaders = keys_[groups[row]];
+      if (prefixes[row] > leaders.cutoff) continue;
+      contenders.push_back(row);
+      __builtin_prefetch(leaders.tree.get());
+      if (leaders.only) PrefetchRow(leaders.only.view());
+      if (prefixes[row] < leaders.cutoff && KeepsOne(op_.members[changes.owners[row]])) {
         Unseat(groups[row], prefixes[row]);
       }
     }
-    for (uint32_t row = 0; row < changes.rows.size; ++row) {
+    for (size_t i = 0; i < contenders.size(); ++i) {
+      if (i + kLookAhead < contenders.size()) {
+        if (const auto& tree = keys_[groups[contenders[i + kLookAhead]]].tree) tree->Prefetch();
+      }
+      const uint32_t row = contenders[i];
       if (prefixes[row] <= keys_[groups[row]].cutoff)
         Offer(groups[row], prefixes[row], changes, row);
     }
@@ -141,7 +160,7 @@ class TopRowsStem final : public Stem {
       const Rules& rules = op_.members[intake];
       if (KeepsOne(rules)) {
         leaders.only = HeldRow(in.ReadBytes());
-        leaders.cutoff = op_.order.PrefixOf(leaders.only.view());
+        leaders.cutoff = op_.order.DigestOf(leaders.only.view()).first;
       } else {
         leaders.tree = std::make_unique<RankTree>();
         leaders.tree->Load(rules, in);
@@ -176,7 +195,7 @@ class TopRowsStem final : public Stem {
     if (keys_.Touch(group)) unseated_.emplace_back();
     keys_.Update(group, [&](Leaders& leaders) {
       if (!leaders.tree) leaders.tree = std::make_unique<RankTree>();
-      leaders.tree->Add(rules, prefix, packed, changes.diff(row));
+      leaders.tree->Add(rules, packed, changes.diff(row));
       leaders.cutoff = leaders.tree->Cutoff(rules);
     });
   }
@@ -205,11 +224,22 @@ class TopRowsStem final : public Stem {
       Add(member, leaders.only.view(), 1, 1, out);
       return;
     }
+    // Reading the rows only once all have been asked for lets the cache fetch them together.
+    struct Change {
+      std::string_view row;
+      int64_t rank;
+      int diff;
+    };
+    thread_local std::vector<Change> changes;
+    changes.clear();
+    leaders.tree->ForEachChange(RulesOf(group), [](std::string_view row, int64_t rank, int diff) {
+      PrefetchRow(row);
+      changes.push_back({row, rank, diff});
+    });
     for (const int sign : {-1, 1}) {
-      leaders.tree->ForEachChange(RulesOf(group),
-                                  [&](std::string_view row, int64_t rank, int diff) {
-                                    if (diff == sign) Add(member, row, rank, diff, out);
-                                  });
+      for (const auto& [row, rank, diff] : changes) {
+        if (diff == sign) Add(member, row, rank, diff, out);
+      }
     }
   }
 

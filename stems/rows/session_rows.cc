@@ -1,5 +1,5 @@
-// The rows of sessions. They reach their key only once the watermark has, and so in order of time:
-// a key has one open session, and sessions never merge.
+// The rows of sessions. They reach their key only once the watermark is past them, and so in order
+// of time: a key has one open session, and sessions never merge.
 #include <algorithm>
 #include <memory>
 #include <optional>
@@ -8,8 +8,8 @@
 #include "core/types/datetime.h"
 #include "stems/held/keyed_states.h"
 #include "stems/held/per_member.h"
+#include "stems/held/released_rows.h"
 #include "stems/held/row_log.h"
-#include "stems/held/row_order.h"
 #include "stems/held/time_queue.h"
 #include "stems/rows/window_bounds.h"
 
@@ -23,19 +23,16 @@ struct SessionRowsOperator final : PlainOperator {
   };
 
   SessionRowsOperator(const SessionRows& spec, const OperatorInput& input)
-      : output(WithWindowBounds(input, spec.time)),
-        layout(input.types),
-        keys(input.keys),
-        time(spec.time) {}
+      : output(WithWindowBounds(input, spec.time)), keys(input.keys), time(spec.time) {}
 
   void AddMember(MemberId member, const OperatorSpec& spec, int64_t newest) override {
     const int64_t gap = std::get<SessionRows>(spec).gap_micros;
     members.Set(member, {gap, newest == kBeginningOfTime ? newest : DueAt(__int128{newest} + gap)});
   }
   std::unique_ptr<Stem> MakeStem() const override;
+  std::span<const Type> key_types() const { return std::span(output).first(keys); }
 
   std::vector<Type> output;
-  RowLayout layout;
   uint32_t keys;
   uint32_t time;
   PerMember<Member> members;
@@ -43,8 +40,7 @@ struct SessionRowsOperator final : PlainOperator {
 
 class SessionRowsStem final : public Stem {
  public:
-  explicit SessionRowsStem(const SessionRowsOperator& op)
-      : op_(op), sessions_(std::span(op.output).first(op.keys)) {}
+  explicit SessionRowsStem(const SessionRowsOperator& op) : op_(op), sessions_(op.key_types()) {}
 
   void Insert(const Changes& changes) override {
     const Vector& times = changes.rows.columns[op_.time];
@@ -59,19 +55,17 @@ class SessionRowsStem final : public Stem {
   void Advance(const StepTime& time, Emit emit) override {
     ChangeBuffer out(op_.output, emit);
     waiting_.Seal();
-    for (; waiting_.due() <= std::min(time.frontier(), kAtEnd); waiting_.Pop()) {
-      const TimeQueue::Item item = waiting_.front();
-      CloseUpTo(item.time, out);
-      const GroupId group = sessions_.FindOrAdd(item.owner, op_.layout.Head(item.row, op_.keys));
-      sessions_.Update(group, [&](Session& session) { session.Append(item.row, item.time); });
-      sessions_.timers().WakeBy(group, DueAt(EndOf(group)));
+    thread_local ReleasedRows released;
+    while (released.Take(waiting_, time.frontier(), false)) {
+      Distribute(released, out);
+      CloseUpTo(std::min(waiting_.due(), time.frontier()), out);
     }
     CloseUpTo(time.frontier(), out);
     sessions_.Shrink();
     out.Flush();
   }
 
-  int64_t due() const override { return std::min(waiting_.due(), sessions_.due()); }
+  int64_t due() const override { return std::min(waiting_.due_past(), sessions_.due()); }
 
   void Forget(std::span<const IntakeId> intakes) override {
     waiting_.Forget(intakes);
@@ -101,21 +95,40 @@ class SessionRowsStem final : public Stem {
     return end > kLastMicros ? kEndOfTime : static_cast<int64_t>(end);
   }
 
+  void Distribute(ReleasedRows& released, ChangeBuffer& out) {
+    released.FindGroups(op_.key_types(), sessions_);
+    const RowLog<int64_t>& rows = released.rows();
+    for (int64_t row = 0; row < rows.limit(); ++row) sessions_[released.group(row)].PrefetchEnd();
+    for (int64_t row = 0; row < rows.limit(); ++row) {
+      const GroupId group = released.group(row);
+      const bool after_end = !sessions_[group].empty() && rows.note(row) >= EndOf(group);
+      if (after_end) EmitSession(group, out);
+      sessions_.Update(group, [&](Session& session) {
+        if (after_end) session.Clear();
+        session.Append(rows.row(row), rows.note(row));
+      });
+      sessions_.timers().WakeBy(group, DueAt(EndOf(group)));
+    }
+  }
+
   void CloseUpTo(int64_t frontier, ChangeBuffer& out) {
     while (const std::optional<GroupId> group = sessions_.timers().Fire(frontier)) {
-      const Session& session = sessions_[*group];
-      const Window::Span window{session.note(0), EndOf(*group)};
-      if (window.end > frontier) {
-        sessions_.timers().WakeBy(*group, DueAt(window.end));
-        continue;
+      if (const int64_t end = EndOf(*group); end > frontier) {
+        sessions_.timers().WakeBy(*group, DueAt(end));
+      } else {
+        EmitSession(*group, out);
+        sessions_.Erase(*group);
       }
-      const MemberId member = sessions_.intake(*group);
-      if (window.start >= op_.members[member].first_start) {
-        for (int64_t i = 0; i < session.limit(); ++i) {
-          AddWithWindow(member, session.row(i), window, op_.output, out);
-        }
-      }
-      sessions_.Erase(*group);
+    }
+  }
+
+  void EmitSession(GroupId group, ChangeBuffer& out) const {
+    const Session& session = sessions_[group];
+    const MemberId member = sessions_.intake(group);
+    const Window::Span window{session.note(0), EndOf(group)};
+    if (window.start < op_.members[member].first_start) return;
+    for (int64_t row = 0; row < session.limit(); ++row) {
+      AddWithWindow(member, session.row(row), window, op_.output, out);
     }
   }
 

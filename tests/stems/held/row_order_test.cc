@@ -31,10 +31,13 @@ TEST(RowOrderTest, PrefixesAndPackedRowsAgreeWithTheOrderOfValues) {
       std::vector<RowOrder::Prefix> prefixes(kRows);
       order.PrefixesOf(rows, prefixes);
       for (uint32_t a = 0; a < kRows; ++a) {
-        ASSERT_EQ(order.PrefixOf(packed[a]), prefixes[a]);
+        ASSERT_EQ(order.DigestOf(packed[a]).first, prefixes[a]);
         for (uint32_t b = 0; b < kRows; ++b) {
           const int sign = CompareRows(rows, a, rows, b, keys);
           ASSERT_EQ(order.Compare(packed[a], packed[b]) < 0, sign < 0);
+          const int digests =
+              RowOrder::Compare(order.DigestOf(packed[a]), order.DigestOf(packed[b]));
+          ASSERT_TRUE(digests >= 0 || order.CompareTotally(packed[a], packed[b]) < 0);
           ASSERT_TRUE(sign > 0 || prefixes[a] <= prefixes[b])
               << CellText(rows.columns[1], a) << " and " << CellText(rows.columns[1], b);
         }
