@@ -193,8 +193,8 @@ class RandomQueries {
                          Order(), random_.OneIn(2) ? "" : ", n" + offset, count);
     }
     const std::string column = random_.OneIn(2) ? "n" : AnyColumn();
-    return fmt::format("SELECT {0} FROM $input ORDER BY {1}, {0} LIMIT {2}{3}", column, Order(),
-                       random_.OneIn(10) ? "ALL" : count, offset.empty() ? " OFFSET 0" : offset);
+    return fmt::format("SELECT {0} FROM $input ORDER BY {1}, {0} {2}", column, Order(),
+                       random_.OneIn(10) ? "OFFSET 3" : "LIMIT " + count + offset);
   }
 
   RandomValues& random_;
