@@ -18,8 +18,8 @@
 namespace weir {
 
 // Both are small and dense within one operator, and are reused once their state is forgotten. Rows
-// come in under an intake and go out under a member. Only windows let several members share an
-// intake; elsewhere a member and its intake have the same number.
+// come in under an intake and go out under a member. Only windows and monitors let several members
+// share an intake; elsewhere a member and its intake have the same number.
 using IntakeId = uint32_t;
 using MemberId = uint32_t;
 

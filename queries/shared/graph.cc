@@ -50,6 +50,7 @@ void Graph::Release(OperatorNode& node, MemberId member) {
   if (!node.members.Release(member)) return;
   std::vector<IntakeId>& dropped = unsettled_[node.station.id];
   if (node.windows) node.windows->op().DropMember(member);
+  if (node.monitors) node.monitors->op().DropMember(member);
 
   const Parts parts = node.intakes[intake].parts;
   if (!node.intakes.Release(intake)) return;
@@ -75,6 +76,7 @@ void Graph::Settle() {
     std::ranges::sort(dropped);
     dropped.erase(std::ranges::unique(dropped).begin(), dropped.end());
     if (node.windows) node.windows->op().Settle();
+    if (node.monitors) node.monitors->op().Settle();
     state_.Update(node.station, dropped);
   }
 }

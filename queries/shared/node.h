@@ -10,6 +10,7 @@
 #include "core/intern_table.h"
 #include "queries/shared/stream.h"
 #include "queries/shared/window_pool.h"
+#include "stems/monitors/monitor_operator.h"
 #include "stems/station.h"
 
 namespace weir {
@@ -51,6 +52,7 @@ struct OperatorNode {
   std::string_view kind;
   bool grows_forever = false;
   std::unique_ptr<WindowPool> windows;  // Null unless the operator is a WindowOperator.
+  std::unique_ptr<OperatorPool<MonitorOperator>> monitors;  // Likewise.
   // The operator's output, with the member of each row put in at `member_column`.
   Stream output;
   uint32_t member_column = 0;

@@ -6,7 +6,6 @@
 #include "core/expressions/logic.h"
 #include "core/types/numeric.h"
 #include "eddy/filter/guards.h"
-#include "queries/shared/identity.h"
 
 namespace weir {
 namespace {
@@ -65,9 +64,7 @@ bool CanBePooled(const Operation& operation) {
     return IsColumn(operation.branches.front().outputs[input]);
   };
   return std::ranges::all_of(spec.aggregates, [&](const AggregateCall& call) {
-    return call.function->light && !call.function->order_matters && !call.distinct &&
-           call.order.empty() && call.constants.empty() &&
-           std::ranges::all_of(call.arguments, is_column) &&
+    return MergesCheaply(call) && std::ranges::all_of(call.arguments, is_column) &&
            (!call.filter || is_column(*call.filter));
   });
 }
@@ -102,30 +99,14 @@ std::optional<WindowMember::Guard> GuardOf(const Expr& having, uint32_t first_ag
   return WindowMember::Guard{bound->column->index - first_aggregate, bound->above, bound->about};
 }
 
-uint32_t WindowPool::AddColumn(const ExprPtr& column) {
-  const size_t place =
-      std::ranges::find(added_columns_, column->index, &Expr::index) - added_columns_.begin();
-  if (place == added_columns_.size()) {
-    added_columns_.push_back(column);
-    op_.AddColumn(column->type);
-  }
-  return first_columns_ + place;
+bool MergesCheaply(const AggregateCall& call) {
+  return call.function->light && !call.function->order_matters && !call.distinct &&
+         call.order.empty() && call.constants.empty();
 }
 
-void WindowPool::Widen(Template& outputs) const {
-  for (const ExprPtr& column :
-       std::span(added_columns_).subspan(outputs.exprs().size() - first_columns_))
-    outputs.Append(column);
-}
-
-uint32_t WindowPool::AddAggregate(const AggregateCall& call, const Column& result, Stream& output) {
-  key_.clear();
-  Identity(key_).Add(call);
-  return aggregates_.Acquire(key_, [&] {
-    op_.AddAggregate(call);
-    output.definition.schema.push_back(result);
-    output.sample.Clear();
-    return std::monostate();
+bool FixesColumn(const ExprPtr& filter, uint32_t column) {
+  return std::ranges::any_of(TermsOf(filter), [&](const ExprPtr& term) {
+    return IsEqualityOnColumn(term) && ConstantCall::Of(*term)->operand->index == column;
   });
 }
 

@@ -7,12 +7,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "queries/plan.h"
-#include "queries/shared/stream.h"
+#include "queries/shared/operator_pool.h"
 #include "stems/windows/window_operator.h"
 
 namespace weir {
@@ -33,26 +30,11 @@ struct LiftedRange {
 // `first_aggregate`.
 std::optional<WindowMember::Guard> GuardOf(const Expr& having, uint32_t first_aggregate);
 
-// The input columns and the aggregates of one WindowOperator.
-class WindowPool {
- public:
-  WindowPool(WindowOperator& op, size_t columns) : op_(op), first_columns_(columns) {}
+// Whether the call's states are small, and the order in which they are merged does not matter.
+bool MergesCheaply(const AggregateCall& call);
+// Whether the filter holds for only one value of the column.
+bool FixesColumn(const ExprPtr& filter, uint32_t column);
 
-  WindowOperator& op() { return op_; }
-
-  // Each returns the thing's number, and adds it if it is new. `column` is one of the stream's.
-  uint32_t AddColumn(const ExprPtr& column);
-  uint32_t AddAggregate(const AggregateCall& call, const Column& result, Stream& output);
-
-  // Makes the outputs that feed the operator give the columns that were added.
-  void Widen(Template& outputs) const;
-
- private:
-  WindowOperator& op_;
-  size_t first_columns_;
-  std::vector<ExprPtr> added_columns_;
-  InternTable<std::monostate> aggregates_;
-  std::string key_;
-};
+using WindowPool = OperatorPool<WindowOperator>;
 
 }  // namespace weir

@@ -11,17 +11,6 @@ namespace {
 
 uint32_t FirstAggregate(const Operation& operation) { return operation.input.keys + 2; }
 
-ExprPtr MoveColumns(const ExprPtr& expr, absl::FunctionRef<uint32_t(uint32_t)> move) {
-  if (!expr->reads_row) return expr;
-  if (expr->kind == Expr::Kind::kColumn) {
-    const uint32_t column = move(expr->index);
-    return column == expr->index ? expr : MakeColumn(column, expr->type);
-  }
-  ExprList arguments;
-  for (const ExprPtr& argument : expr->arguments) arguments.push_back(MoveColumns(argument, move));
-  return MakeNode(expr->kind, expr->type, std::move(arguments), expr->function);
-}
-
 void AddAggregate(OperatorNode& node, const Operation& operation, const AggregateCall& call,
                   WindowMember& member) {
   const Column& result = operation.output[FirstAggregate(operation) + member.aggregates.size()];
@@ -62,16 +51,7 @@ void Wiring::ReadWindows(const Operation& operation, Input& reader) {
     for (const Part& part : node.intakes[member.intake].parts)
       node.windows->Widen(part.stream->plan.ShapeOf(part.slot).outputs);
   }
-
-  const auto move = [&](uint32_t column) {
-    return column < first_aggregate
-               ? column
-               : node.member_column + 1 + member.aggregates[column - first_aggregate];
-  };
-  reader.stream = &node.output;
-  reader.member = id;
-  reader.filter = MoveColumns(reader.filter, move);
-  for (ExprPtr& output : reader.outputs) output = MoveColumns(output, move);
+  ReadPool(node, id, member.aggregates, reader);
 }
 
 OperatorNode& Wiring::JoinPool(Request& request, WindowMember& member) {

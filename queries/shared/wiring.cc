@@ -26,6 +26,17 @@ ExprPtr IsMember(const OperatorNode& node, MemberId member) {
        MakeConstant(Value::Of(static_cast<int32_t>(member)), OperatorNode::kMemberType)});
 }
 
+ExprPtr MoveColumns(const ExprPtr& expr, absl::FunctionRef<uint32_t(uint32_t)> move) {
+  if (!expr->reads_row) return expr;
+  if (expr->kind == Expr::Kind::kColumn) {
+    const uint32_t column = move(expr->index);
+    return column == expr->index ? expr : MakeColumn(column, expr->type);
+  }
+  ExprList arguments;
+  for (const ExprPtr& argument : expr->arguments) arguments.push_back(MoveColumns(argument, move));
+  return MakeNode(expr->kind, expr->type, std::move(arguments), expr->function);
+}
+
 // An operator nets its own output, which stays so if the query shows all of it.
 bool IsNetted(const SelectPlan& select) {
   const Branch& branch = select.branches.front();
@@ -68,7 +79,7 @@ Wiring::Input Wiring::Resolve(const Branch& branch, const ExprPtr& filter, ExprL
 
   if (std::holds_alternative<WindowGroups>(branch.operation->spec)) {
     ReadWindows(*branch.operation, input);
-  } else {
+  } else if (!ReadMonitors(*branch.operation, input)) {
     ReadPlain(*branch.operation, input);
   }
   input.filter_with_member =
@@ -104,66 +115,94 @@ void Wiring::ReadPlain(const Operation& operation, Input& reader) {
   reader.member = member;
 }
 
-OperatorNode& Wiring::FindNode(const Request& request, std::string_view shape,
-                               absl::FunctionRef<void(OperatorNode&)> set_up) {
-  const Operation& operation = request.operation;
+void Wiring::ReadPool(OperatorNode& node, MemberId member, std::span<const uint32_t> aggregates,
+                      Input& reader) {
+  const uint32_t first = node.member_column;
+  const auto move = [&](uint32_t column) {
+    return column < first ? column : first + 1 + aggregates[column - first];
+  };
+  reader.stream = &node.output;
+  reader.member = member;
+  reader.filter = MoveColumns(reader.filter, move);
+  for (ExprPtr& output : reader.outputs) output = MoveColumns(output, move);
+}
+
+uint32_t Wiring::StageOf(const Request& request) {
   uint32_t stage = 0;
   for (const Input& input : request.inputs) {
     if (input.stream != nullptr) stage = std::max(stage, input.stream->depth);
   }
+  return stage;
+}
+
+std::string Wiring::NodeKey(const Request& request, std::string_view shape) {
+  const Operation& operation = request.operation;
+  std::string key;
+  key.reserve(kUsualKeyBytes);
+  Identity(key).Add(StageOf(request), operation.clock, operation.input.keys,
+                    operation.input.retracts);
+  key += shape;
+  return key;
+}
+
+Wiring::SeededKey Wiring::IntakeKey(const Request& request, Epoch start) {
+  SeededKey key;
+  key.bytes.reserve(kUsualKeyBytes);
+  Identity identity(key.bytes);
+  for (const Input& input : request.inputs) {
+    identity.Add(input.stream, input.member, input.filter, input.outputs);
+    if (const OperatorNode* source = input.stream != nullptr ? input.stream->node : nullptr)
+      key.seed += source->station.seeds[source->members[input.member].intake];
+  }
+  key.seed += identity.constants_hash();
+  if (request.start) {
+    identity.Add(start, request.cell);
+  } else if (!request.shares_intake) {
+    identity.Add(start, request.description);
+  }
+  return key;
+}
+
+OperatorNode& Wiring::FindNode(const Request& request, std::string_view shape,
+                               absl::FunctionRef<void(OperatorNode&)> set_up) {
+  const Operation& operation = request.operation;
+  const uint32_t stage = StageOf(request);
   if (stage >= kMaxStages) {
     throw Error(sqlstate::kTooComplex,
                 fmt::format("rows would pass through more than {} stateful operators", kMaxStages))
         .At(operation.place);
   }
-  std::string key;
-  key.reserve(kUsualKeyBytes);
-  Identity(key).Add(stage, operation.clock, operation.input.keys, operation.input.retracts);
-  return graph_.FindOrAdd(key.append(shape), operation, stage, set_up);
+  return graph_.FindOrAdd(NodeKey(request, shape), operation, stage, set_up);
 }
 
 std::pair<MemberId, bool> Wiring::Join(OperatorNode& node, const Request& request) {
-  std::string inputs_key;
-  inputs_key.reserve(kUsualKeyBytes);
-  Identity inputs(inputs_key);
-  uint64_t seed = 0;
-  for (const Input& input : request.inputs) {
-    inputs.Add(input.stream, input.member, input.filter, input.outputs);
-    if (const OperatorNode* source = input.stream != nullptr ? input.stream->node : nullptr)
-      seed += source->station.seeds[source->members[input.member].intake];
-  }
-  const auto intake_key = [&](Epoch start) {
-    std::string key = inputs_key;
-    if (!request.shares_intake) Identity(key).Add(start, request.description);
-    return key;
-  };
   const auto member_key = [&](IntakeId intake, Epoch start) {
     std::string key = request.details;
     Identity(key).Add(intake, start, request.description);
     return key;
   };
-  const auto find = [&](Epoch start) {
-    const std::optional<IntakeId> intake = node.intakes.Find(intake_key(start));
+  const auto find = [&](const SeededKey& intake_key, Epoch start) {
+    const std::optional<IntakeId> intake = node.intakes.Find(intake_key.bytes);
     return intake ? node.members.Find(member_key(*intake, start)) : std::nullopt;
   };
 
-  const Epoch now = graph_.epoch();
   std::optional<MemberId> member;
-  for (const Epoch start : earlier_starts_) {
-    if (!member) member = find(start);
-  }
-  if (!member) {
-    lacks_earlier_rows_ |= std::ranges::any_of(request.inputs, [](const Input& input) {
+  if (!request.start) {
+    for (const Epoch earlier : earlier_starts_) {
+      if (!member) member = find(IntakeKey(request, earlier), earlier);
+    }
+    lacks_earlier_rows_ |= !member && std::ranges::any_of(request.inputs, [](const Input& input) {
       return input.stream != nullptr && !input.stream->definition.traits.changes;
     });
-    member = find(now);
   }
+  const Epoch start = request.start.value_or(graph_.epoch());
+  const SeededKey intake_key = IntakeKey(request, start);
+  if (!member) member = find(intake_key, start);
   const bool is_new = !member;
   if (is_new) {
-    const IntakeId intake =
-        AddIntake(node, intake_key(now), seed + inputs.constants_hash(), request);
-    member = node.members.Acquire(member_key(intake, now),
-                                  [&] { return Member{intake, now, request.description}; });
+    const IntakeId intake = AddIntake(node, intake_key, request);
+    member = node.members.Acquire(member_key(intake, start),
+                                  [&] { return Member{intake, start, request.description}; });
   } else {
     node.members.Retain(*member);
   }
@@ -171,12 +210,11 @@ std::pair<MemberId, bool> Wiring::Join(OperatorNode& node, const Request& reques
   return {*member, is_new};
 }
 
-IntakeId Wiring::AddIntake(OperatorNode& node, const std::string& key, uint64_t seed,
-                           const Request& request) {
-  const IntakeId id = node.intakes.Acquire(key, [] { return Intake(); });
+IntakeId Wiring::AddIntake(OperatorNode& node, const SeededKey& key, const Request& request) {
+  const IntakeId id = node.intakes.Acquire(key.bytes, [] { return Intake(); });
   if (node.intakes.uses(id) > 1) return id;
   node.station.seeds.resize(node.intakes.id_limit());
-  node.station.seeds[id] = seed;
+  node.station.seeds[id] = key.seed;
 
   Parts& parts = node.intakes[id].parts;
   for (const Input& input : request.inputs) {

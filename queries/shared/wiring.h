@@ -56,6 +56,13 @@ class Wiring {
     std::string details;  // Whatever the description leaves out.
     // Whether members with other starts and descriptions can have the same intake.
     bool shares_intake = false;
+    // For monitors: when it and its intake start, and what else sets that intake apart.
+    std::optional<Epoch> start;
+    std::string cell;
+  };
+  struct SeededKey {
+    std::string bytes;
+    uint64_t seed = 0;  // For Station::seeds.
   };
 
   Input Resolve(const Branch& branch, const ExprPtr& filter, ExprList outputs);
@@ -63,18 +70,27 @@ class Wiring {
   // Each sets the stream and member of `reader`, and may rewrite its expressions.
   void ReadPlain(const Operation& operation, Input& reader);
   void ReadWindows(const Operation& operation, Input& reader);
+  // False, with nothing done, if the operation is not for a MonitorOperator.
+  bool ReadMonitors(const Operation& operation, Input& reader);
+  // For an operator whose output has all of its members' aggregates, after `member_column`.
+  static void ReadPool(OperatorNode& node, MemberId member, std::span<const uint32_t> aggregates,
+                       Input& reader);
+  // Sets the request's start to an earlier one whose monitors serve these needs, if there is one.
+  bool FindEarlierStart(Request& request, std::string_view shape, std::string_view needs) const;
   // Each finds the node, and fills in the request's inputs and the member's aggregates and range.
   OperatorNode& JoinPool(Request& request, WindowMember& member);
   OperatorNode& JoinSameWindows(Request& request, WindowMember& member);
   OperatorNode& FindWindows(const Request& request, std::string_view shape,
                             const OperatorInput& input, uint32_t time);
 
+  static uint32_t StageOf(const Request& request);
+  static std::string NodeKey(const Request& request, std::string_view shape);
+  static SeededKey IntakeKey(const Request& request, Epoch start);
   OperatorNode& FindNode(const Request& request, std::string_view shape,
                          absl::FunctionRef<void(OperatorNode&)> set_up);
   // The member, and whether it is new.
   std::pair<MemberId, bool> Join(OperatorNode& node, const Request& request);
-  IntakeId AddIntake(OperatorNode& node, const std::string& key, uint64_t seed,
-                     const Request& request);
+  IntakeId AddIntake(OperatorNode& node, const SeededKey& key, const Request& request);
   Part AddPart(const Input& input, QuerySlot slot);
   int64_t NewestOf(const OperatorNode& node) const;
 
