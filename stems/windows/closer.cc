@@ -34,10 +34,7 @@ void Closer::AdvanceTo(int64_t frontier) {
     }
     for (const GroupId group : std::exchange(crowded_, {})) FoldAll(group, *state_.CellOf(group));
     for (const WindowState::Firing& firing : state_.firings.Take(now_)) Fire(firing);
-    for (const GroupId group : state_.tidyings.Take(now_)) {
-      state_.Tidy(group, now_);
-      FlushIfFull();
-    }
+    Tidy(state_.tidyings.Take(now_));
   }
   Flush();
 }
@@ -185,31 +182,19 @@ void Closer::Fold(GroupId group, Run& run) {
       ++slice;
     return slice == slices.end() ? kEndOfTime : slice->span.start;
   };
-  const auto next_row = [&] { return row == held.end() ? kEndOfTime : *row; };
+  const auto next_row = [&, last = held.end()] { return row == last ? kEndOfTime : *row; };
 
   for (int64_t time = 0; (time = std::min(next_slice(), next_row())) < now_;) {
     const Window::Span pane = window.PaneOf(time);
     const int64_t end = std::min(pane.end, now_);
     run.panes.Reopen(pane.start, tally_);
     for (; next_slice() < end; ++slice, ++folds_) tally_.Add(slice->bucket);
-    for (; next_row() < end; row += held.stride())
-      TallyRow({row, held.stride()}, cells_.cell(view.cell));
+    const Word* const first = row;
+    while (next_row() < end) row += held.stride();
+    if (row != first) tally_.Add({first, row}, held.stride(), cells_.cell(view.cell));
     run.panes.Push(pane.start, tally_);
   }
   run.folded = now_;
-}
-
-inline void Closer::TallyRow(std::span<const Word> row, const Cell& cell) {
-  const StateId state = tally_.StateFor(cell.ladder ? row[1] : 0);
-  if (state == kNoState) return;
-  if (unpacker_.full()) AddUnpacked();
-  const uint32_t place = unpacker_.Add(row.subspan(cell.ladder ? 2 : 1), cell.columns);
-  state_.pool.QueueRow(place, state, tally_.view().aggregates);
-}
-
-void Closer::AddUnpacked() {
-  state_.pool.AddRows(unpacker_.batch());
-  unpacker_.Clear();
 }
 
 // Lets go of all closed slices, so that a long window beside a short one holds few.
@@ -227,12 +212,26 @@ void Closer::FoldAll(GroupId group, const Cell& cell) {
   FlushIfFull();
 }
 
+void Closer::Tidy(std::span<const GroupId> groups) {
+  constexpr size_t kAhead = 4;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (i + (2 * kAhead) < groups.size()) {
+      __builtin_prefetch(&state_.groups[groups[i + (2 * kAhead)]].cell);
+      __builtin_prefetch(&state_.watches[groups[i + (2 * kAhead)]]);
+    }
+    if (i + kAhead < groups.size()) {
+      __builtin_prefetch(&cells_.cell(state_.groups[groups[i + kAhead]].cell));
+    }
+    state_.Tidy(groups[i], now_);
+    FlushIfFull();
+  }
+}
+
 void Closer::FlushIfFull() {
   if (output_.waiting() + state_.pool.released() + folds_ >= kBatchRows * 2) Flush();
 }
 
 void Closer::Flush() {
-  AddUnpacked();
   state_.pool.Merge();
   output_.Flush();
   state_.pool.Recycle();

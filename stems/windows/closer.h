@@ -17,8 +17,7 @@ class Closer {
   Closer(WindowState& state, Emit emit)
       : state_(state),
         cells_(state.cells),
-        tally_(state.pool),
-        unpacker_(cells_.input()),
+        tally_(state.pool, cells_.input()),
         output_(cells_, state.pool, emit) {}
 
   // Does all that waits for a time up to and including this one, in order of time.
@@ -43,17 +42,16 @@ class Closer {
   void Wake(GroupId group, const Audience::Watcher& watcher, int64_t time);
   void Fire(const WindowState::Firing& firing);
   void Fold(GroupId group, Run& run);
-  void TallyRow(std::span<const Word> row, const Cell& cell);
-  void AddUnpacked();
   void FoldAll(GroupId group, const Cell& cell);
 
+  void Tidy(std::span<const GroupId> groups);
   void FlushIfFull();
   void Flush();
 
   WindowState& state_;
   const Cells& cells_;
   Tally tally_;
-  Unpacker unpacker_;
+
   WindowOutput output_;
   int64_t now_ = kBeginningOfTime;
   std::vector<Readings> readings_;  // By aggregate.

@@ -12,7 +12,7 @@
 namespace weir::windows {
 namespace {
 
-constexpr uint32_t kFirstRoom = 4;
+constexpr uint32_t kFirstRoom = 6;
 // Rows that may be moved to make way for an older one.
 constexpr uint32_t kMaxDisorder = 32;
 
@@ -24,8 +24,8 @@ int64_t Clamp(__int128 time) {
 
 void HeldRows::Expire(int64_t reach, int64_t frontier) {
   if (empty()) return;
-  const Word* first =
-      From(frontier == kEndOfTime ? frontier : Clamp(__int128{frontier} - reach + 1));
+  const int64_t oldest = frontier == kEndOfTime ? frontier : Clamp(__int128{frontier} - reach + 1);
+  const Word* first = newest_ < oldest ? end() : From(oldest);
   const auto words = static_cast<size_t>(end() - first);
   if (first != words_.get()) std::memmove(words_.get(), first, words * sizeof(Word));
   size_ = words / stride_;
@@ -91,50 +91,52 @@ void HeldRows::Reallocate(uint32_t room) {
   room_ = room;
 }
 
-void WordColumn::Read(const Vector& column, uint32_t rows) {
+bool WordColumn::Read(const Vector& column, uint32_t rows) {
   width = WordsOf(column.type().id);
   words.assign(size_t{rows} * width, 0);
   estimates.assign(rows, std::numeric_limits<double>::quiet_NaN());
-  VisitType(column.type().id, [&, column]<typename T>(T) {
+  return VisitType(column.type().id, [&, column]<typename T>(T) {
     constexpr TypeId kType = kTypeIdOf<T>;
+    bool whole = true;
     for (uint32_t row = 0; row < rows; ++row) {
-      if (column.state(row) != RowState::kValue) continue;
+      if (column.state(row) != RowState::kValue) {
+        whole = false;
+        continue;
+      }
       const T& value = column.Get<T>(row);
       std::memcpy(&words[size_t{row} * WordsOf(kType)], static_cast<const void*>(&value),
                   WidthOf(kType));
       if constexpr (std::is_arithmetic_v<T>) estimates[row] = static_cast<double>(value);
       if constexpr (std::is_same_v<T, Numeric>) estimates[row] = ToDouble(value);
     }
+    return whole;
   });
 }
 
-uint32_t Unpacker::Add(std::span<const Word> values, std::span<const uint16_t> columns) {
-  if (targets_.empty()) Allocate();
-  const uint32_t row = batch_.size++;
-  const Word* word = values.data();
+const Batch& Unpacker::Unpack(std::span<const Word* const> rows, uint32_t first, uint32_t stride,
+                              std::span<const uint16_t> columns) {
+  if (batch_.columns.empty()) Allocate();
+  batch_.size = rows.size();
   for (const uint16_t column : columns) {
-    const Target& target = targets_[column];
-    const bool held = word != values.data() + values.size();
-    target.states[row] = held ? RowState::kValue : RowState::kNull;
-    if (!held) continue;
-    char* const place = target.values + (size_t{row} * target.bytes);
-    if (target.bytes == sizeof(Word)) {
-      std::memcpy(place, word++, sizeof(Word));
-    } else {
-      std::memcpy(place, word, target.bytes);
-      word += (target.bytes + sizeof(Word) - 1) / sizeof(Word);
-    }
+    if (first == stride) break;
+    VisitType(types_[column].id, [&, rows, offset = first,
+                                  target = batch_.columns[column]]<typename T>(T value) mutable {
+      constexpr TypeId kType = kTypeIdOf<T>;
+      for (uint32_t i = 0; i < rows.size(); ++i) {
+        std::memcpy(static_cast<void*>(&value), rows[i] + offset, WidthOf(kType));
+        target.Set(i, value);
+      }
+      first += WordsOf(kType);
+    });
   }
-  return row;
+  return batch_;
 }
 
 void Unpacker::Allocate() {
   for (const Type type : types_) {
-    const auto bytes = static_cast<uint32_t>(WidthOf(type.id));
-    void* const values = arena_.AllocateAligned(size_t{kBatchRows} * bytes);
+    void* const values = arena_.AllocateAligned(kBatchRows * WidthOf(type.id));
     auto* const states = arena_.Allocate<RowState>(kBatchRows);
     std::fill_n(states, kBatchRows, RowState::kNull);
-    targets_.push_back({static_cast<char*>(values), states, bytes});
     batch_.columns.emplace_back(type, kBatchRows, values, states);
   }
 }

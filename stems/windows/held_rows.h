@@ -17,7 +17,7 @@
 
 namespace weir::windows {
 
-// A row is some words: its time, its floor if its cell has a ladder, and the values of the cell's
+// A row is some words: its time, its height if its cell has a ladder, and the values of the cell's
 // columns, none of which is NULL.
 using Word = int64_t;
 
@@ -52,6 +52,11 @@ class HeldRows {
     *row = time;
     return row;
   }
+  [[gnu::always_inline]] void PrefetchNext() const {
+    if (size_ == room_) return;
+    __builtin_prefetch(end(), 1);
+    __builtin_prefetch(end() + stride_ - 1, 1);
+  }
   // Drops the rows that no window ending after `frontier` holds.
   void Expire(int64_t reach, int64_t frontier);
   // Frees room that is far more than its rows need.
@@ -83,7 +88,8 @@ class HeldRows {
 
 // A column of the input, ready to be held and screened.
 struct WordColumn {
-  void Read(const Vector& column, uint32_t rows);
+  // False if it has a NULL.
+  bool Read(const Vector& column, uint32_t rows);
 
   uint32_t width = 0;  // In words.
   std::vector<Word> words;
@@ -95,27 +101,18 @@ class Unpacker {
  public:
   explicit Unpacker(std::span<const Type> types) : types_(types) {}
 
-  // Gives the row's place in the batch, which must not be full. `values` may lack the last columns,
-  // and the batch has any value for those that it is not given.
-  uint32_t Add(std::span<const Word> values, std::span<const uint16_t> columns);
-  void Clear() { batch_.size = 0; }
-
-  const Batch& batch() const { return batch_; }
-  bool full() const { return batch_.size == kBatchRows; }
+  // The values of `columns` begin at word `first` of each row, which may lack the last of them.
+  // Other columns of the batch have any values. It takes up to kBatchRows, and lasts until the next
+  // call.
+  const Batch& Unpack(std::span<const Word* const> rows, uint32_t first, uint32_t stride,
+                      std::span<const uint16_t> columns);
 
  private:
-  struct Target {
-    char* values = nullptr;
-    RowState* states = nullptr;
-    uint32_t bytes = 0;
-  };
-
   void Allocate();
 
   std::span<const Type> types_;
   Arena arena_;
   Batch batch_;
-  std::vector<Target> targets_;
 };
 
 }  // namespace weir::windows

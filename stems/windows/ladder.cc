@@ -61,27 +61,34 @@ void Ladder::Add(const Range& range) {
   numerics_->emplace(rung, range.constant.As<Numeric>());
 }
 
+void Ladder::Settle() {
+  rungs_.Settle();
+  lowest_ = rungs_[0];
+}
+
 void Ladder::KeepOnly(Rungs rungs) {
   rungs_ = std::move(rungs);
-  rungs_.Settle();
+  Settle();
   if (!numerics_) return;
   absl::flat_hash_map<Rung, Numeric> kept;
   for (size_t i = 0; i < rungs_.size(); ++i) kept.insert(*numerics_->find(rungs_[i]));
   *numerics_ = std::move(kept);
 }
 
-bool Ladder::FindFloor(const Batch& rows, uint32_t row, Rung& floor) const {
+bool Ladder::FindHeight(const Batch& rows, uint32_t row, Rung& height) const {
   const Vector& column = rows.columns[column_];
   if (column.state(row) != RowState::kValue) return false;
   const Rung rank =
       Rank(column.type().id, above_, [&]<typename T>(T) { return column.Get<T>(row); });
-  uint32_t satisfied = rungs_.CountUpTo(rank);
-  if ((numerics_ || !inclusive_) && satisfied > 0 && rungs_[satisfied - 1] == rank) {
-    const int order = numerics_ ? Compare(column.Get<Numeric>(row), numerics_->at(rank)) : 0;
-    if (order == 0 ? !inclusive_ : (order > 0) != above_) --satisfied;
+  bool reaches = inclusive_;  // A rung that equals its rank.
+  if (numerics_) {
+    const auto tie = numerics_->find(rank);
+    const int order = tie == numerics_->end() ? 0 : Compare(column.Get<Numeric>(row), tie->second);
+    if (order != 0) reaches = (order > 0) == above_;
   }
-  floor = rungs_[std::max(satisfied, 1U) - 1];
-  return satisfied > 0;
+  if (!reaches && rank == std::numeric_limits<Rung>::min()) return false;
+  height = reaches ? rank : rank - 1;
+  return height >= lowest_;
 }
 
 }  // namespace weir::windows

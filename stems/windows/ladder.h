@@ -26,14 +26,14 @@ class Rungs {
   void Add(Rung rung) { rungs_.push_back(rung); }
   void Settle();
 
-  // How many are at or below `rung`.
+  // How many are at or below `rung`. There must be some rungs. It has no branch to mispredict.
   uint32_t CountUpTo(Rung rung) const {
-    const Rung* const first = rungs_.data();
-    const Rung* at = first;
+    const Rung* const rungs = rungs_.data();
+    size_t at = 0;
     for (size_t left = rungs_.size(); left > 1; left -= left / 2) {
-      at += at[left / 2] <= rung ? left / 2 : 0;
+      at += (left / 2) & -static_cast<size_t>(rungs[at + (left / 2)] <= rung);
     }
-    return static_cast<uint32_t>(at - first) + (*at <= rung ? 1 : 0);
+    return static_cast<uint32_t>(at + static_cast<size_t>(rungs[at] <= rung));
   }
   Rung operator[](size_t index) const { return rungs_[index]; }
   size_t size() const { return rungs_.size(); }
@@ -56,19 +56,22 @@ class Ladder {
   // False if another constant has the same rung, as only numerics that round alike do.
   bool Admits(const Range& range) const;
   void Add(const Range& range);
-  void Settle() { rungs_.Settle(); }
+  void Settle();
   void KeepOnly(Rungs rungs);
 
+  // Gives a number that compares with each rung as the row's floor does, and is cheaper to find.
   // False if the row is in none of the ranges.
-  bool FindFloor(const Batch& rows, uint32_t row, Rung& floor) const;
+  bool FindHeight(const Batch& rows, uint32_t row, Rung& height) const;
+  Rung FloorAt(Rung height) const { return rungs_[rungs_.CountUpTo(height) - 1]; }
   size_t size() const { return rungs_.size(); }
 
  private:
   uint32_t column_;
   bool above_;
   bool inclusive_;
-  Rungs rungs_;
+  Rung lowest_ = 0;
   std::unique_ptr<absl::flat_hash_map<Rung, Numeric>> numerics_;
+  Rungs rungs_;
 };
 
 }  // namespace weir::windows

@@ -1,6 +1,7 @@
 #include "stems/windows/panes.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <utility>
 
@@ -11,9 +12,34 @@ void Tally::Start(const View& view) {
   if (by_rung_.size() < view.rungs.size()) by_rung_.resize(view.rungs.size(), kNoState);
 }
 
+void Tally::Add(std::span<const Word> rows, uint32_t stride, const Cell& cell) {
+  const Rungs& rungs = view_->rungs;
+  const bool ranged = cell.ladder != nullptr;
+  const Rung lowest = rungs[0];
+  std::array<const Word*, kBatchRows> taken;
+  std::array<StateId, kBatchRows> states;
+  while (!rows.empty()) {
+    size_t count = 0;
+    for (; !rows.empty() && count < kBatchRows; rows = rows.subspan(stride)) {
+      taken[count] = rows.data();
+      count += static_cast<size_t>(!ranged || rows[1] >= lowest);
+    }
+    if (count == 0) return;
+    if (rungs.size() == 1) {
+      std::fill_n(states.begin(), count, StateOf(0));
+    } else {
+      // Two loops, so that the searches overlap.
+      for (size_t i = 0; i < count; ++i) states[i] = rungs.CountUpTo(taken[i][1]) - 1;
+      for (size_t i = 0; i < count; ++i) states[i] = StateOf(states[i]);
+    }
+    pool_.AddRows(unpacker_.Unpack({taken.data(), count}, ranged ? 2 : 1, stride, cell.columns),
+                  {states.data(), count}, view_->aggregates);
+  }
+}
+
 void Tally::Add(const Bucket& bucket) {
-  const StateId state = StateFor(bucket.floor);
-  if (state != kNoState) pool_.QueueMerge(bucket.state, state, view_->aggregates);
+  const uint32_t count = view_->rungs.CountUpTo(bucket.floor);
+  if (count > 0) pool_.QueueMerge(bucket.state, StateOf(count - 1), view_->aggregates);
 }
 
 void Tally::Adopt(const Bucket& bucket) {

@@ -23,21 +23,12 @@ using Buckets = absl::InlinedVector<Bucket, 1>;
 // Merges buckets into new ones, which are as coarse as a view's rungs allow.
 class Tally {
  public:
-  explicit Tally(StatePool& pool) : pool_(pool) {}
+  Tally(StatePool& pool, std::span<const Type> input) : pool_(pool), unpacker_(input) {}
 
   // It must be empty.
   void Start(const View& view);
-  // Where rows with this floor go. kNoState if they are in none of the view's ranges.
-  StateId StateFor(Rung floor) {
-    const uint32_t count = view_->rungs.CountUpTo(floor);
-    if (count == 0) return kNoState;
-    StateId& state = by_rung_[count - 1];
-    if (state == kNoState) {
-      state = pool_.Allocate();
-      used_.push_back(count - 1);
-    }
-    return state;
-  }
+  // Adds held rows of `cell`, the view's.
+  void Add(std::span<const Word> rows, uint32_t stride, const Cell& cell);
   void Add(const Bucket& bucket);
   // The same, but it takes the state over.
   void Adopt(const Bucket& bucket);
@@ -48,7 +39,17 @@ class Tally {
   const View& view() const { return *view_; }
 
  private:
+  StateId StateOf(uint32_t rung) {
+    StateId& state = by_rung_[rung];
+    if (state == kNoState) {
+      state = pool_.Allocate();
+      used_.push_back(rung);
+    }
+    return state;
+  }
+
   StatePool& pool_;
+  Unpacker unpacker_;
   const View* view_ = nullptr;
   std::vector<StateId> by_rung_;
   std::vector<uint32_t> used_;

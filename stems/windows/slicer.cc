@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kEntriesAtOnce = 512;
 
 template <size_t kLines = 1>
-void Prefetch(const void* address) {
+[[gnu::always_inline]] inline void Prefetch(const void* address) {
   for (size_t line = 0; line < kLines; ++line) {
     __builtin_prefetch(static_cast<const char*>(address) + (line * kCacheLine));
   }
@@ -25,13 +25,14 @@ void Slicer::Insert(const Changes& changes, WindowState& state) {
   const Batch& rows = changes.rows;
   for (const IntakeId intake : changes.owners) Prefetch(&cells.OfIntake(intake));
   columns_.resize(std::max(columns_.size(), cells.input().size()));
+  any_null_ = false;
   for (const uint16_t column : cells.held_columns()) {
-    columns_[column].Read(rows.columns[column], rows.size);
+    any_null_ |= !columns_[column].Read(rows.columns[column], rows.size);
   }
 
   for (uint32_t row = 0; row < rows.size;) {
     row = ListEntries(changes, row, cells);
-    FindFloors(rows);
+    FindHeights(rows);
     if (entries_.empty()) continue;
     FindGroups(rows, state);
     if (any_holds_) FetchWatches(state);
@@ -63,7 +64,7 @@ uint32_t Slicer::ListEntries(const Changes& changes, uint32_t row, const Cells& 
   return row;
 }
 
-void Slicer::FindFloors(const Batch& rows) {
+void Slicer::FindHeights(const Batch& rows) {
   any_ladder_ = any_holds_ = false;
   for (const Entry& entry : entries_) {
     const Ladder* ladder = entry.cell->ladder.get();
@@ -75,10 +76,10 @@ void Slicer::FindFloors(const Batch& rows) {
   size_t kept = 0;
   for (const Entry& entry : entries_) {
     const Ladder* ladder = entry.cell->ladder.get();
-    Rung floor = 0;
-    const bool taken = ladder == nullptr || ladder->FindFloor(rows, entry.row, floor);
+    Rung height = 0;
+    const bool taken = ladder == nullptr || ladder->FindHeight(rows, entry.row, height);
     entries_[kept] = entry;
-    entries_[kept].floor = floor;
+    entries_[kept].height = height;
     kept += taken ? 1 : 0;
   }
   entries_.resize(kept);
@@ -107,16 +108,17 @@ void Slicer::FindGroups(const Batch& rows, WindowState& state) {
 void Slicer::FetchWatches(WindowState& state) {
   state.watches.resize(state.table.limit());
   for (const GroupId group : groups_) Prefetch<2>(&state.watches[group]);
-  for (const GroupId group : groups_) Prefetch(state.watches[group].rows.end());
+  for (const GroupId group : groups_) state.watches[group].rows.PrefetchNext();
 }
 
 bool Slicer::Hold(const Batch& rows, const Entry& entry, GroupId group, WindowState& state) {
   const Cell& cell = *entry.cell;
   Watch& watch = state.watches[group];
   if (watch.rows.paused(entry.time)) return false;
-  for (const uint16_t column : cell.columns) {
-    if (rows.columns[column].state(entry.row) != RowState::kValue) return false;
-  }
+  const auto lacks = [&](uint16_t column) {
+    return rows.columns[column].state(entry.row) != RowState::kValue;
+  };
+  if (any_null_ && std::ranges::any_of(cell.columns, lacks)) return false;
   Word* word = nullptr;
   {
     const Charge charge(state.history_bytes, watch.rows);
@@ -124,7 +126,7 @@ bool Slicer::Hold(const Batch& rows, const Entry& entry, GroupId group, WindowSt
   }
   if (word == nullptr) return false;
   word += 1;
-  if (cell.ladder) *word++ = entry.floor;
+  if (cell.ladder) *word++ = entry.height;
   for (const uint16_t column : cell.columns) {
     const WordColumn& source = columns_[column];
     const Word* value = &source.words[size_t{entry.row} * source.width];
@@ -133,7 +135,7 @@ bool Slicer::Hold(const Batch& rows, const Entry& entry, GroupId group, WindowSt
   }
   if (!watch.tidying) {
     state.groups[group].cell = entry.id;
-    state.ScheduleTidying(group, entry.time, cell.limits.reach);
+    state.ScheduleTidying(group, entry.time, state.PatienceWithRows(cell.limits.reach));
   }
 
   cell.ReadScreens(
@@ -152,8 +154,8 @@ StateId Slicer::SliceFor(const Entry& entry, GroupId id, WindowState& state) {
   const Cell& cell = *entry.cell;
   Group& group = state.groups[id];
   Slice& current = group.current;
-  if (current.span.Holds(entry.time) && current.bucket.floor == entry.floor &&
-      group.cut == cell.cut) {
+  const Rung floor = cell.ladder ? cell.ladder->FloorAt(entry.height) : 0;
+  if (current.span.Holds(entry.time) && current.bucket.floor == floor && group.cut == cell.cut) {
     return current.bucket.state;
   }
   const Window::Span span = SpanAround(entry.time, cell, state.cells);
@@ -163,7 +165,7 @@ StateId Slicer::SliceFor(const Entry& entry, GroupId id, WindowState& state) {
       state.parked.try_emplace({id, current.span.start, current.span.end, current.bucket.floor},
                                current.bucket.state);
     }
-    if (const auto at = state.parked.find({id, span.start, span.end, entry.floor});
+    if (const auto at = state.parked.find({id, span.start, span.end, floor});
         at != state.parked.end()) {
       found = at->second;
       state.parked.erase(at);
@@ -171,10 +173,10 @@ StateId Slicer::SliceFor(const Entry& entry, GroupId id, WindowState& state) {
   }
   if (found == kNoState) {
     found = state.pool.Allocate();
-    state.closings.Add(span.end, {span.start, entry.floor, found, id});
+    state.closings.Add(span.end, {span.start, floor, found, id});
     ++group.open;
   }
-  current = {span, {entry.floor, found}};
+  current = {span, {floor, found}};
   group.cell = entry.id;
   group.cut = cell.cut;
   return found;

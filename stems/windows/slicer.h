@@ -19,7 +19,7 @@ class Slicer {
   // A row and a cell that takes it.
   struct Entry {
     const Cell* cell = nullptr;
-    Rung floor = 0;
+    Rung height = 0;
     int64_t time = 0;
     uint32_t row = 0;
     CellId id = 0;
@@ -32,7 +32,7 @@ class Slicer {
   // Lists entries from `row` on, and returns the row that it stopped at.
   uint32_t ListEntries(const Changes& changes, uint32_t row, const Cells& cells);
   // Drops the entries that are in no range.
-  void FindFloors(const Batch& rows);
+  void FindHeights(const Batch& rows);
   void FindGroups(const Batch& rows, WindowState& state);
   void FetchWatches(WindowState& state);
   bool Hold(const Batch& rows, const Entry& entry, GroupId group, WindowState& state);
@@ -42,6 +42,7 @@ class Slicer {
   std::vector<Entry> entries_;
   bool any_ladder_ = false;
   bool any_holds_ = false;
+  bool any_null_ = false;  // In `columns_`.
   // By entry.
   std::vector<uint32_t> rows_;
   std::vector<Serial> serials_;

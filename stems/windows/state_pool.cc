@@ -15,6 +15,11 @@ void StatePool::AddRows(const Batch& rows) {
   }
 }
 
+void StatePool::AddRows(const Batch& rows, StateIds states, std::span<const uint32_t> aggregates) {
+  Grow();
+  for (const uint32_t aggregate : aggregates) columns_[aggregate].states->Add(rows, {}, states, {});
+}
+
 void StatePool::Merge() {
   Grow();
   for (Column& column : columns_) {

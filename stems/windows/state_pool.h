@@ -31,11 +31,13 @@ class StatePool {
     return state;
   }
 
-  // Takes effect at the next AddRows, which must come before the next Merge.
+  // Takes effect at the next AddRows.
   void QueueRow(uint32_t row, StateId to, std::span<const uint32_t> aggregates) {
     for (const uint32_t aggregate : aggregates) columns_[aggregate].rows.Add(row, to);
   }
   void AddRows(const Batch& rows);
+  // Adds row i to states[i], at once.
+  void AddRows(const Batch& rows, StateIds states, std::span<const uint32_t> aggregates);
 
   // They take effect in order, at the next Merge.
   void QueueMerge(StateId from, StateId to, std::span<const uint32_t> aggregates) {

@@ -148,7 +148,7 @@ void WindowState::Tidy(GroupId group, int64_t now) {
     }
   }
   if (!watch.rows.empty()) {
-    ScheduleTidying(group, watch.rows.newest(), reach);
+    ScheduleTidying(group, watch.rows.newest(), PatienceWithRows(reach));
     return;
   }
   watch = {};

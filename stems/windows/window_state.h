@@ -100,6 +100,12 @@ struct WindowState {
   // The caller takes it out of `firings`.
   void DropRun(GroupId group, Serial serial);
   History& HistoryOf(GroupId group);
+  // How long held rows may go untidied, as they also expire when others need their room. Groups
+  // with
+  // no key are few, and sure to be needed again.
+  int64_t PatienceWithRows(int64_t reach) const {
+    return cells.key_types().empty() ? 4 * reach : reach;
+  }
   // For when a row or slice at `time` is past.
   void ScheduleTidying(GroupId group, int64_t time, int64_t reach);
   // Drops the held rows and closed slices that no window ending after `now` holds.
