@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
+#include <functional>
 
+#include "core/columns/order_key.h"
 #include "core/columns/packed_row.h"
 
 namespace weir {
@@ -13,35 +14,94 @@ constexpr size_t kLengthOffset = sizeof(int64_t);
 constexpr size_t kRowOffset = kLengthOffset + sizeof(uint32_t);
 constexpr size_t kAllocationSlack = 8;  // What the allocator rounds up by, on average.
 
-// A number that never falls as the value rises.
-uint64_t AbbreviateValue(Datum value) {
-  const auto of_signed = [](int64_t number) {
-    return static_cast<uint64_t>(number) ^ (1ULL << 63);
-  };
-  switch (value.type()) {
-    case TypeId::kInt32:
-      return of_signed(value.As<int32_t>());
-    case TypeId::kInt64:
-    case TypeId::kTimestamp:
-    case TypeId::kTimestampTz:
-      return of_signed(value.As<int64_t>());
-    case TypeId::kText: {
-      uint64_t start = 0;
-      for (size_t i = 0; i < sizeof start; ++i)
-        start =
-            start << 8 | (i < value.bytes().size() ? static_cast<uint8_t>(value.bytes()[i]) : 0);
-      return start;
-    }
-    default:
-      return 0;
-  }
-}
+struct Place {
+  uint64_t key;  // An order key, which spares most comparisons a visit to the row.
+  std::string_view row;
+};
 
-// Settles most comparisons of a sort without a visit to the rows, which lie all over memory.
-uint64_t Abbreviate(Datum value, const SortKey& key) {
-  if (value.is_null()) return key.nulls_first ? 0 : std::numeric_limits<uint64_t>::max();
-  return key.descending ? ~AbbreviateValue(value) : AbbreviateValue(value);
-}
+// Puts packed rows in order. They lie all over memory, so it visits each as seldom as it can.
+class Sorter {
+ public:
+  Sorter(std::span<const TypeId> types, std::span<const SortKey> order)
+      : types_(types), keys_(order.begin(), order.end()) {
+    for (uint32_t column = 0; column < types.size(); ++column) keys_.push_back({.column = column});
+  }
+
+  Place PlaceOf(std::string_view row) const {
+    return {keys_.empty() ? 0 : OrderKey(ValueOf(row, 0), keys_[0]), row};
+  }
+
+  bool Precedes(const Place& a, const Place& b) const {
+    if (a.key != b.key) return a.key < b.key;
+    for (size_t key = 0; key < keys_.size(); ++key) {
+      if (const int sign = Compare(ValueOf(a.row, key), ValueOf(b.row, key), keys_[key]))
+        return sign < 0;
+    }
+    return a.row < b.row;  // Such as 1.0 and 1.00.
+  }
+
+  // Sorts by order keys. Rows that tie get new ones, from further on in the order, and so on.
+  void Sort(std::span<Place> places) const {
+    std::vector<Run> runs = {{places}};
+    while (!runs.empty()) {
+      const Run run = runs.back();
+      runs.pop_back();
+      std::ranges::sort(run.places, {}, &Place::key);
+      for (std::span<Place> rest = run.places; !rest.empty();) {
+        const auto differs = [&](const Place& place) { return place.key != rest.front().key; };
+        Run ties = {{rest.begin(), std::ranges::find_if(rest, differs)}, run.key, run.skipped};
+        rest = rest.subspan(ties.places.size());
+        if (ties.places.size() > kFewRows && Rekey(ties)) {
+          runs.push_back(ties);
+        } else {
+          std::ranges::sort(ties.places, std::bind_front(&Sorter::Precedes, this));
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kFewRows = 4;
+  static constexpr size_t kMaxSkippedBytes = 64;
+
+  // Rows that are equal up to the sort key `key`, and in the first `skipped` bytes of that.
+  struct Run {
+    std::span<Place> places;
+    size_t key = 0;
+    size_t skipped = 0;
+  };
+
+  Datum ValueOf(std::string_view row, size_t key) const {
+    ByteReader packed(row);
+    for (const TypeId type : types_.first(keys_[key].column)) UnpackValue(type, packed);
+    return UnpackValue(types_[keys_[key].column], packed);
+  }
+
+  // Returns false if no order key can tell the rows apart.
+  bool Rekey(Run& run) const {
+    const Datum first = ValueOf(run.places.front().row, run.key);
+    const auto equals_first = [&](const Place& place) {
+      return Compare(ValueOf(place.row, run.key), first, keys_[run.key]) == 0;
+    };
+    if (std::ranges::all_of(run.places, equals_first)) {
+      if (++run.key == keys_.size()) return false;
+      run.skipped = 0;
+    } else {
+      run.skipped += sizeof(Place::key);
+      if (first.type() != TypeId::kText || run.skipped > kMaxSkippedBytes) return false;
+    }
+    for (Place& place : run.places) {
+      Datum value = ValueOf(place.row, run.key);
+      if (!value.is_null())
+        value = {value.type(), value.bytes().substr(std::min(run.skipped, value.bytes().size()))};
+      place.key = OrderKey(value, keys_[run.key]);
+    }
+    return true;
+  }
+
+  std::span<const TypeId> types_;
+  std::vector<SortKey> keys_;
+};
 
 }  // namespace
 
@@ -58,9 +118,9 @@ std::string_view RowBag::Entry::packed() const {
   return {bytes_.get() + kRowOffset, length};
 }
 
-int64_t RowBag::Entry::copies() const {
+int64_t RowBag::Entry::CopiesOf(std::string_view packed) {
   int64_t copies = 0;
-  std::memcpy(&copies, bytes_.get(), sizeof copies);
+  std::memcpy(&copies, packed.data() - kRowOffset, sizeof copies);
   return copies;
 }
 
@@ -86,60 +146,40 @@ size_t RowBag::bytes() const { return entry_bytes_ + entries_.capacity() * (size
 void RowBag::ForEach(Visit visit) const {
   std::vector<Datum> values;
   for (const Entry& entry : entries_) {
-    Unpack(entry, values);
+    Unpack(entry.packed(), values);
     for (int64_t copy = 0; copy < entry.copies(); ++copy) visit(values);
   }
 }
 
 void RowBag::ForEachInOrder(size_t limit, Visit visit) const {
-  std::vector<Datum> values;
-  for (const Entry* entry : FirstEntries(limit)) {
-    Unpack(*entry, values);
-    for (int64_t copy = 0; copy < entry->copies() && limit > 0; ++copy, --limit) visit(values);
-  }
-}
-
-void RowBag::Unpack(const Entry& entry, std::vector<Datum>& values) const {
-  ByteReader packed(entry.packed());
-  values.clear();
-  for (const TypeId type : types_) values.push_back(UnpackValue(type, packed));
-}
-
-std::vector<const RowBag::Entry*> RowBag::FirstEntries(size_t limit) const {
-  if (limit == 0) return {};
-  std::vector<SortKey> keys(order_.begin(), order_.end());
-  for (uint32_t column = 0; column < types_.size(); ++column) keys.push_back({.column = column});
-
-  struct Place {
-    uint64_t abbreviation;
-    const Entry* entry;
-  };
-  std::vector<Datum> left;
-  std::vector<Datum> right;
-  const auto comes_first = [&](const Place& a, const Place& b) {
-    if (a.abbreviation != b.abbreviation) return a.abbreviation < b.abbreviation;
-    Unpack(*a.entry, left);
-    Unpack(*b.entry, right);
-    for (const SortKey& key : keys) {
-      if (const int sign = Compare(left[key.column], right[key.column], key)) return sign < 0;
-    }
-    return a.entry->packed() < b.entry->packed();  // Such as 1.0 and 1.00.
-  };
-
+  if (limit == 0) return;
+  const Sorter sorter(types_, order_);
   std::vector<Place> places;
   places.reserve(std::min(2 * limit, entries_.size()));
   for (const Entry& entry : entries_) {
     if (places.size() == 2 * limit) {
-      std::ranges::nth_element(places, places.begin() + static_cast<ptrdiff_t>(limit), comes_first);
+      std::ranges::nth_element(places, places.begin() + static_cast<ptrdiff_t>(limit),
+                               std::bind_front(&Sorter::Precedes, &sorter));
       places.resize(limit);
     }
-    Unpack(entry, left);
-    places.push_back({keys.empty() ? 0 : Abbreviate(left[keys[0].column], keys[0]), &entry});
+    places.push_back(sorter.PlaceOf(entry.packed()));
   }
-  std::ranges::sort(places, comes_first);
-  std::vector<const Entry*> first(std::min(limit, places.size()));
-  for (size_t i = 0; i < first.size(); ++i) first[i] = places[i].entry;
-  return first;
+  sorter.Sort(places);
+
+  std::vector<Datum> values;
+  for (const Place& place : places) {
+    Unpack(place.row, values);
+    for (int64_t copies = Entry::CopiesOf(place.row); copies > 0; --copies) {
+      visit(values);
+      if (--limit == 0) return;
+    }
+  }
+}
+
+void RowBag::Unpack(std::string_view packed, std::vector<Datum>& values) const {
+  ByteReader reader(packed);
+  values.clear();
+  for (const TypeId type : types_) values.push_back(UnpackValue(type, reader));
 }
 
 }  // namespace weir

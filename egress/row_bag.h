@@ -38,8 +38,11 @@ class RowBag {
    public:
     explicit Entry(std::string_view packed);
 
+    // Takes what packed() gave.
+    static int64_t CopiesOf(std::string_view packed);
+
     std::string_view packed() const;
-    int64_t copies() const;
+    int64_t copies() const { return CopiesOf(packed()); }
     void set_copies(int64_t copies) const;  // They are no part of the key.
 
    private:
@@ -55,8 +58,7 @@ class RowBag {
     bool operator()(const auto& a, const auto& b) const { return Bytes(a) == Bytes(b); }
   };
 
-  void Unpack(const Entry& entry, std::vector<Datum>& values) const;
-  std::vector<const Entry*> FirstEntries(size_t limit) const;
+  void Unpack(std::string_view packed, std::vector<Datum>& values) const;
 
   std::span<const TypeId> types_;
   std::span<const SortKey> order_;

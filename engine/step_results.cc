@@ -32,11 +32,9 @@ Placing PlacingOf(const ResultBatch::Part& part, uint32_t row) {
   const SortKey& first = part.order.front();
   const Vector& column = part.rows.columns[first.column];
   const Datum value = column.GetDatum(row);
-  if (!HasOrderKey(column.type().id)) return {};
-  if (value.is_null()) return {.key = first.nulls_first ? 0 : kMaxKey};
-  const Key key = OrderKey(value);
-  return {.key = first.descending ? ~key : key,
-          .key_decides = part.order.size() == 1 && OrderKeyIsExact(column.type(), value)};
+  return {.key = OrderKey(value, first),
+          .key_decides =
+              !value.is_null() && part.order.size() == 1 && OrderKeyIsExact(column.type(), value)};
 }
 
 }  // namespace

@@ -1,55 +1,13 @@
 #include "eddy/filter/keys.h"
 
-#include <algorithm>
-#include <bit>
 #include <cmath>
-#include <concepts>
-#include <cstring>
 
 #include "core/types/codec.h"
-#include "core/types/interval.h"
 #include "core/types/numeric.h"
 #include "core/types/pattern_literals.h"
 
 namespace weir {
 namespace {
-
-constexpr Key kSignBit = Key{1} << 63;
-
-// The first eight bytes, or fewer followed by zeros, as a number that sorts as they do.
-Key BigEndianPrefix(const void* bytes, size_t size) {
-  Key key = 0;
-  if (size >= sizeof key) {
-    std::memcpy(&key, bytes, sizeof key);
-    return __builtin_bswap64(key);
-  }
-  for (size_t i = 0; i < size; ++i)
-    key |= Key{static_cast<const uint8_t*>(bytes)[i]} << (56 - (8 * i));
-  return key;
-}
-
-Key OrderKeyOf(std::same_as<bool> auto value) { return value ? 1 : 0; }
-Key OrderKeyOf(std::signed_integral auto value) {
-  return static_cast<Key>(int64_t{value}) ^ kSignBit;
-}
-Key OrderKeyOf(std::floating_point auto value) {
-  if (std::isnan(value)) return kMaxKey;
-  const auto bits = std::bit_cast<Key>(value + 0.0);  // The addition turns -0 into 0.
-  return (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
-}
-Key OrderKeyOf(const Numeric& value) { return OrderKeyOf(ToDouble(value)); }
-Key OrderKeyOf(Date value) { return OrderKeyOf(value.days); }
-Key OrderKeyOf(Timestamp value) { return OrderKeyOf(value.micros); }
-Key OrderKeyOf(TimestampTz value) { return OrderKeyOf(value.micros); }
-Key OrderKeyOf(Interval value) {
-  return OrderKeyOf(
-      static_cast<int64_t>(std::clamp<__int128>(TotalMicros(value), INT64_MIN, INT64_MAX)));
-}
-Key OrderKeyOf(Text value) { return BigEndianPrefix(value.data(), value.size()); }
-Key OrderKeyOf(const Uuid& value) { return BigEndianPrefix(value.bytes.data(), sizeof(Key)); }
-
-template <typename T>
-concept Ordered = requires(T value) { OrderKeyOf(value); };
 
 // Doubles tell apart all decimals of up to 15 digits, away from the ends of their range.
 bool FitsDouble(const Numeric& value) {
@@ -81,7 +39,7 @@ const Out* MapValues(const Vector& values, Arena& arena, Convert convert) {
 
 const Key* OrderKeys(const Vector& values, Arena& arena) {
   return VisitType(values.type().id, [&]<typename T>(T) -> const Key* {
-    if constexpr (Ordered<T>) {
+    if constexpr (OrderKeyed<T>) {
       return MapValues<Key>(values, arena,
                             [&](uint32_t row) { return OrderKeyOf(values.Get<T>(row)); });
     }
@@ -103,14 +61,7 @@ const Key* IdentityKeys(const Vector& values, const Dictionary& dictionary, Aren
 }  // namespace
 
 bool HasOrderKey(TypeId type) {
-  return VisitType(type, []<typename T>(T) { return Ordered<T>; });
-}
-
-Key OrderKey(Datum value) {
-  return value.Visit([]<typename T>(const T& typed) -> Key {
-    if constexpr (Ordered<T>) return OrderKeyOf(typed);
-    return 0;
-  });
+  return VisitType(type, []<typename T>(T) { return OrderKeyed<T>; });
 }
 
 bool OrderKeyIsExact(Type type, Datum constant) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 
+#include "core/columns/order_key.h"
 #include "core/columns/vector.h"
 #include "core/intern_table.h"
 #include "eddy/filter/key_ranges.h"
@@ -33,8 +34,6 @@ struct KeyColumn {
 };
 
 bool HasOrderKey(TypeId type);
-// Requires HasOrderKey.
-Key OrderKey(Datum value);
 // Whether a value of `type` that has the order key of `constant` must equal it.
 bool OrderKeyIsExact(Type type, Datum constant);
 
