@@ -18,12 +18,11 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "core/functions/type_lists.h"
 #include "stems/aggregates/accumulators.h"
 #include "stems/aggregates/state/estimates.h"
-#include "stems/groups/group_table.h"
+#include "stems/groups/paged_array.h"
 
 namespace weir {
 
@@ -45,19 +44,19 @@ class StateArray {
 
   void Resize(size_t count) {
     for (size_t id = count; id < states_.size(); ++id) owned_bytes_ -= OwnedBy(states_[id]);
-    states_.resize(count);
+    states_.Resize(count);
   }
   void Clear(StateIds ids) {
     // Assigning an empty string would keep its buffer, so the old state is moved out first.
     for (const StateId id : ids) Update(id, [](State& state) { std::exchange(state, State{}); });
   }
   void KeepOnly(StateIds kept) {
-    weir::KeepOnly(kept, states_);
+    states_.KeepOnly(kept);
     owned_bytes_ = 0;
-    for (const State& state : states_) owned_bytes_ += OwnedBy(state);
+    for (size_t id = 0; id < kept.size(); ++id) owned_bytes_ += OwnedBy(states_[id]);
   }
 
-  size_t bytes() const { return (states_.capacity() * sizeof(State)) + owned_bytes_; }
+  size_t bytes() const { return states_.bytes() + owned_bytes_; }
   size_t BytesOf(StateId id) const { return sizeof(State) + OwnedBy(states_[id]); }
 
  private:
@@ -69,7 +68,7 @@ class StateArray {
     }
   }
 
-  std::vector<State> states_;
+  PagedArray<State> states_;
   size_t owned_bytes_ = 0;
 };
 

@@ -28,6 +28,12 @@ uint32_t Scramble(IntakeId intake) {
   return product ^ (product >> 16);
 }
 
+// Inlining the hash leaves only its case for this size.
+template <typename T>
+[[gnu::flatten]] uint32_t HashWhole(const T& value) {
+  return XXH3_64bits_withSeed(&value, sizeof value, kSeed);
+}
+
 struct Extent {
   size_t offset;
   size_t size;
@@ -88,35 +94,34 @@ void GroupTable::PackColumn(const Vector& column, RowIndexes rows, std::span<Pro
   });
 }
 
-inline uint32_t GroupTable::Hash(const Probe& probe) const {
-  const Entry& entry = probe.entry;
-  if (key_types_.empty()) return Scramble(entry.intake);
-  if (exact_ && entry.size != Entry::kLong)
-    return XXH3_64bits_withSeed(&entry, sizeof entry, kSeed);
-  thread_local std::string identity;
-  std::string_view key = entry.size == Entry::kLong
-                             ? probe.long_key
-                             : std::string_view(entry.bytes.data(), entry.size);
-  if (!exact_) key = KeyIdentity(key_types_, key, identity);
-  return XXH3_64bits_withSeed(key.data(), key.size(), kSeed * (uint64_t{entry.intake} + 1));
+[[gnu::always_inline]] inline uint32_t GroupTable::Hash(const Probe& probe) const {
+  if (key_types_.empty()) return Scramble(probe.entry.intake);
+  if (!exact_ || probe.entry.size == Entry::kLong) return HashIdentity(probe);
+  return HashWhole(probe.entry);
 }
 
-inline bool GroupTable::Matches(GroupId group, const Probe& probe) const {
+uint32_t GroupTable::HashIdentity(const Probe& probe) const {
+  thread_local std::string identity;
+  const std::string_view key =
+      exact_ ? probe.key() : KeyIdentity(key_types_, probe.key(), identity);
+  return XXH3_64bits_withSeed(key.data(), key.size(), kSeed * (uint64_t{probe.entry.intake} + 1));
+}
+
+[[gnu::always_inline]] inline bool GroupTable::Matches(GroupId group, const Probe& probe) const {
   const Entry& entry = probe.entry;
-  if (std::memcmp(&entries_[group], &entry, sizeof entry) == 0 && entry.size != Entry::kLong) {
-    return true;
-  }
-  if (intake(group) != entry.intake) return false;
-  const std::string_view sought = entry.size == Entry::kLong
-                                      ? probe.long_key
-                                      : std::string_view(entry.bytes.data(), entry.size);
-  if (key(group) == sought) return true;
+  return (std::memcmp(&entries_[group], &entry, sizeof entry) == 0 && entry.size != Entry::kLong) ||
+         MatchesIdentity(group, probe);
+}
+
+bool GroupTable::MatchesIdentity(GroupId group, const Probe& probe) const {
+  if (intake(group) != probe.entry.intake) return false;
+  if (key(group) == probe.key()) return true;
   thread_local std::array<std::string, 2> identities;
   return !exact_ && KeyIdentity(key_types_, key(group), identities[0]) ==
-                        KeyIdentity(key_types_, sought, identities[1]);
+                        KeyIdentity(key_types_, probe.key(), identities[1]);
 }
 
-inline size_t GroupTable::Locate(const Probe& probe, uint32_t hash) const {
+[[gnu::always_inline]] inline size_t GroupTable::Locate(const Probe& probe, uint32_t hash) const {
   const size_t mask = slots_.size() - 1;
   for (size_t at = hash & mask;; at = (at + 1) & mask) {
     const Slot slot = slots_[at];
@@ -217,12 +222,12 @@ GroupId GroupTable::Find(IntakeId intake, std::string_view key) const {
 GroupId GroupTable::Add(const Probe& probe, uint32_t hash, size_t slot) {
   GroupId group = limit();
   if (free_.empty()) {
-    entries_.push_back(Keep(probe));
+    entries_.Resize(group + 1);
   } else {
     group = free_.back();
     free_.pop_back();
-    entries_[group] = Keep(probe);
   }
+  entries_[group] = Keep(probe);
   slots_[slot] = {hash, group};
   Reserve(size() + 1);
   return group;
@@ -307,7 +312,8 @@ void GroupTable::DropErasedLongKeys() {
   std::vector<char> old;
   old.reserve(long_keys_.size() - std::exchange(erased_long_bytes_, 0));
   old.swap(long_keys_);
-  for (Entry& entry : entries_) {
+  for (GroupId group = 0; group < limit(); ++group) {
+    Entry& entry = entries_[group];
     if (entry.size != Entry::kLong) continue;
     Extent extent{};
     std::memcpy(&extent, entry.bytes.data(), sizeof extent);
@@ -321,14 +327,13 @@ std::vector<GroupId> GroupTable::Compact() {
   ForEach([&](GroupId group) { kept.push_back(group); });
   GroupTable compact(key_types_);
   compact.Reserve(kept.size());
-  compact.entries_.reserve(kept.size());
   for (const GroupId group : kept) compact.FindOrAdd(intake(group), key(group));
   *this = std::move(compact);
   return kept;
 }
 
 size_t GroupTable::bytes() const {
-  return (slots_.capacity() * sizeof(Slot)) + (entries_.capacity() * sizeof(Entry)) +
+  return (slots_.capacity() * sizeof(Slot)) + entries_.bytes() +
          (free_.capacity() * sizeof(GroupId)) + long_keys_.capacity();
 }
 
@@ -348,11 +353,11 @@ void GroupTable::Save(ByteWriter& out) const {
 }
 
 void GroupTable::Load(ByteReader& in) {
-  entries_.resize(in.Read<GroupId>());
+  entries_.Resize(in.Read<GroupId>());
   free_.resize(in.Read<uint32_t>());
   for (GroupId& group : free_) {
     group = in.Read<GroupId>();
-    entries_.at(group).size = Entry::kErased;
+    entries_[group].size = Entry::kErased;
   }
   Reserve(size());
   ForEach([&](GroupId group) {

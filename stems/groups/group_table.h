@@ -14,6 +14,7 @@
 
 #include "core/bytes.h"
 #include "core/columns/vector.h"
+#include "stems/groups/paged_array.h"
 #include "stems/operator.h"
 
 namespace weir {
@@ -95,6 +96,11 @@ class GroupTable {
   };
   // A key that is being looked for. `long_key` is set if the entry is kLong.
   struct Probe {
+    std::string_view key() const {
+      return entry.size == Entry::kLong ? long_key
+                                        : std::string_view(entry.bytes.data(), entry.size);
+    }
+
     Entry entry;
     std::string_view long_key;
   };
@@ -107,6 +113,9 @@ class GroupTable {
                      RowIndexes rows, GroupId* groups, std::vector<GroupId>* added);
   uint32_t Hash(const Probe& probe) const;
   bool Matches(GroupId group, const Probe& probe) const;
+  // The same, for keys that are long or not exact.
+  uint32_t HashIdentity(const Probe& probe) const;
+  bool MatchesIdentity(GroupId group, const Probe& probe) const;
   // The slot that holds the key, or the empty one where it belongs.
   size_t Locate(const Probe& probe, uint32_t hash) const;
   GroupId Add(const Probe& probe, uint32_t hash, size_t slot);
@@ -119,7 +128,7 @@ class GroupTable {
   std::span<const Type> key_types_;
   bool exact_;               // Whether equal keys always have the same bytes.
   std::vector<Slot> slots_;  // Open addressing, with linear probing.
-  std::vector<Entry> entries_;
+  PagedArray<Entry> entries_;
   std::vector<GroupId> free_;
   std::vector<char> long_keys_;
   size_t erased_long_bytes_ = 0;

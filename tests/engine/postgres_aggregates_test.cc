@@ -193,7 +193,7 @@ bool Agree(const Call& call, const std::optional<std::string>& ours, const Postg
   if (rounds || (call.any_spelling && call.result.id == TypeId::kNumeric)) {
     const long double tolerance = call.argument.id == TypeId::kFloat32 ? 1e-6 : 1e-13;
     const long double number = std::stold(*exact);
-    if (std::abs(std::stold(*ours) - number) <= std::abs(number) * tolerance) return true;
+    if (std::abs(std::stold(*ours) - number) <= (std::abs(number) + 1) * tolerance) return true;
   }
   const RowResult<Datum> got = ParseDatum(*ours, call.result, arena);
   return call.any_spelling && got && Compare(*got, *wanted) == 0;

@@ -30,7 +30,8 @@ constexpr std::string_view kAggregatesIntroduction =
 takes `FILTER (WHERE ...)`, and all but those written with `WITHIN GROUP` take `DISTINCT` and
 `ORDER BY`. Without `ORDER BY`, rows count in their order of arrival, but in a window one that came
 out of time order may count in its place in time. Where the input takes rows back, floats are summed
-exactly and rounded once. `min`, `max` and `mode` take any type.
+exactly and rounded once. Unlike in PostgreSQL, `real` is summed in double precision, `avg` of floats
+overflows only if their sum does, and `min` and `max` take any type.
 
 The examples are over five rows, in which `n` is 2, 1, 2, 7 and NULL, and `s` is `a` to `e`.
 
