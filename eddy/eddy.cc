@@ -36,6 +36,10 @@ void SortByRow(const std::vector<T>& from, uint32_t rows, std::vector<uint32_t>&
 }  // namespace
 
 uint64_t Eddy::Route(const Batch& batch, Output output) {
+  if (filters_.TakesAll()) {
+    MatchAll(batch.size, output);
+    return 0;
+  }
   keys_.Reset(filters_.terms(), batch);
   router_.BeginBatch();
   unsorted_.runs.clear();
@@ -69,6 +73,28 @@ uint64_t Eddy::Route(const Batch& batch, Output output) {
   }
   filters_.ReportMisses(batch.size, misses + (sifted_out / kSiftedPerMiss));
   return misses;
+}
+
+void Eddy::MatchAll(uint32_t rows, Output output) {
+  const std::span<const uint64_t> live = filters_.live_blocks();
+  all_words_.clear();
+  for (uint32_t block = 0; block < live.size(); ++block) {
+    if (live[block] != 0) all_words_.push_back({0, block, live[block]});
+  }
+  const size_t blocks = all_words_.size();
+  if (blocks == 0) return;
+  const uint32_t run = std::clamp<size_t>(kCandidatesAtOnce / filters_.size(), 1, kBatchRows);
+  all_words_.resize(blocks * std::clamp(rows, 1U, run));
+  for (uint32_t first = 0; first < rows; first += run) {
+    const uint32_t end = std::min(first + run, rows);
+    auto next = all_words_.begin();
+    for (uint32_t row = first; row < end; ++row) {
+      for (const LineageWord& word : std::span(all_words_).first(blocks))
+        *next++ = {row, word.block, word.bits};
+    }
+    failures_.clear();
+    output({all_words_.begin(), next}, failures_);
+  }
 }
 
 inline std::span<const QuerySlot> Eddy::Sift(const Candidates::Run& run) {

@@ -38,6 +38,7 @@ class Eddy {
   // The slots of the postings that pass the sieve, valid until the next call.
   std::span<const QuerySlot> Sift(const Candidates::Run& run);
   uint64_t RouteLineage(Output output);
+  void MatchAll(uint32_t rows, Output output);
 
   const GroupedFilter& filters_;
   BatchKeys keys_;
@@ -48,6 +49,7 @@ class Eddy {
   std::vector<uint32_t> row_starts_;
   std::vector<QuerySlot> sifted_;
   Lineage lineage_;
+  std::vector<LineageWord> all_words_;
   std::vector<RowFailure> failures_;
 };
 

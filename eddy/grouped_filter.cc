@@ -30,6 +30,7 @@ QuerySlot GroupedFilter::Add(const ExprPtr& condition) {
   free_slots_.pop_back();
   live_[BlockOf(slot)] |= BitOf(slot);
   ++live_count_;
+  if (filter(slot).always_holds()) ++unconditional_count_;
   added_.push_back(slot);
   return slot;
 }
@@ -37,6 +38,7 @@ QuerySlot GroupedFilter::Add(const ExprPtr& condition) {
 void GroupedFilter::Drop(QuerySlot slot) {
   live_[BlockOf(slot)] &= ~BitOf(slot);
   --live_count_;
+  if (filter(slot).always_holds()) --unconditional_count_;
   ++dropped_count_;
 }
 

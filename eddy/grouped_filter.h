@@ -56,6 +56,8 @@ class GroupedFilter {
   // A bit for each slot whose query has not been dropped.
   std::span<const uint64_t> live_blocks() const { return live_; }
   size_t size() const { return live_count_; }
+  // Whether every query takes every row, as the reader of a plain GROUP BY does.
+  bool TakesAll() const { return unconditional_count_ == live_count_ && added_.empty(); }
   // The segment that indexes a query, which has been through Maintain.
   const Segment& SegmentOf(QuerySlot slot) const;
 
@@ -84,6 +86,7 @@ class GroupedFilter {
   std::vector<Filter> filters_;
   std::vector<uint64_t> live_;
   size_t live_count_ = 0;
+  size_t unconditional_count_ = 0;
   size_t dropped_count_ = 0;  // Still in a segment, and so not yet free.
   std::vector<QuerySlot> free_slots_;
   std::vector<QuerySlot> added_;

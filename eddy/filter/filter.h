@@ -26,6 +26,7 @@ struct alignas(KeyRange) FilterNode {
   static constexpr size_t kMaxRoutedClauses = 64;
 
   bool is_atom() const { return kind >= Kind::kRanges; }
+  bool always_holds() const { return kind == Kind::kAnd && size == 1; }
 
   const FilterNode* first_child() const { return this + 1; }
   // Just past all that it holds, where its next sibling would be.
