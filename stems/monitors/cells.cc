@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <utility>
-
-#include "stems/held/timers.h"
 
 namespace weir::monitors {
 namespace {
@@ -15,22 +14,33 @@ constexpr double kSlack = 1e-6;
 // An average of numerics is rounded to some places, which may take a tiny one to zero.
 constexpr double kLeastSlack = 1e-15;
 
+double SlackAt(double value) { return (kSlack * std::abs(value)) + kLeastSlack; }
+
 // Returns whether the seat's row may now be wanted where it was not.
 bool Widen(Seat& seat, const MonitorMember::Demand& demand) {
-  seat.sees_only_guards &= demand.sees_only_guard;
+  seat.sees_only_guards &= demand.sees_only_guard && demand.guard;
   if (!demand.guard) return !std::exchange(seat.unguarded, true);
 
   const int sign = demand.guard->above ? 1 : -1;
   const double threshold = sign * demand.guard->threshold;
-  const double slack = (kSlack * std::abs(threshold)) + kLeastSlack;
-  const Seat::Guard added = {demand.guard->aggregate, sign, threshold - slack, threshold + slack};
-  for (Seat::Guard& guard : seat.guards) {
-    if (guard.aggregate != added.aggregate || guard.sign != sign) continue;
-    guard.strictest = std::max(guard.strictest, added.strictest);
-    return added.loosest < std::exchange(guard.loosest, std::min(guard.loosest, added.loosest));
+  auto* guard = std::ranges::find_if(seat.guards, [&](const Seat::Guard& one) {
+    return one.aggregate == demand.guard->aggregate && one.sign == sign;
+  });
+  if (guard == seat.guards.end()) {
+    guard = &seat.guards.emplace_back(
+        Seat::Guard{demand.guard->aggregate, sign, std::numeric_limits<double>::infinity()});
   }
-  seat.guards.push_back(added);
-  return true;
+  if (seat.sees_only_guards) guard->thresholds.insert(threshold);
+  const double loosest = std::min(guard->loosest, threshold - SlackAt(threshold));
+  return std::exchange(guard->loosest, loosest) != loosest;
+}
+
+std::optional<uint32_t> PeakColumnOf(const Seat& seat, const std::deque<AggregateCall>& calls) {
+  if (seat.unguarded || seat.guards.size() > 1) return std::nullopt;
+  const AggregateCall& call = calls[seat.guards.front().aggregate];
+  if (Meter::ReadingFor(call, seat.guards.front().sign > 0) != Meter::Reading::kPeak)
+    return std::nullopt;
+  return call.arguments.front();
 }
 
 void Retune(Cell& cell) {
@@ -47,11 +57,11 @@ void KeepAwake(Cell& cell, SeatId seat) {
 
 }  // namespace
 
-int64_t Lane::ExpiryOf(int64_t time) const {
-  const int grace = age.inclusive ? 1 : 0;
-  if (time == kEndOfTime) return kEndOfTime;
-  if (time == kBeginningOfTime) return kBeginningOfTime + grace;
-  return DueAt(__int128{time} + age.micros + grace);
+bool Seat::Guard::Confuses(double a, double b) const {
+  if (!std::isfinite(a) || !std::isfinite(b)) return false;
+  const auto [low, high] = std::minmax(a, b);
+  const auto next = thresholds.lower_bound(low - SlackAt(low));
+  return next == thresholds.end() || *next > high + SlackAt(high);
 }
 
 std::optional<uint32_t> Cell::FloorOf(const Batch& rows, uint32_t row) const {
@@ -99,6 +109,7 @@ void Cells::AddDemand(MemberId id, const MonitorMember::Demand& demand, bool und
   Seat& seat = cell.seats[place.seat];
   const size_t guards_before = seat.guards.size();
   if (!Widen(seat, demand)) return;
+  if (rows_expire_) seat.peak_column = PeakColumnOf(seat, calls_);
   if (!under_way) {
     if (std::exchange(cell.laid_out, false) || cell.seats.size() == 1)
       unsettled_.push_back(place.intake);

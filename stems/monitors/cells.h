@@ -4,6 +4,7 @@
 // numbered by them. After that they only fall out of use.
 #pragma once
 
+#include <absl/container/btree_set.h>
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
@@ -14,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "stems/held/timers.h"
 #include "stems/monitors/meter.h"
 #include "stems/monitors/monitor_operator.h"
 #include "stems/windows/ladder.h"
@@ -26,7 +28,12 @@ using AggregateIds = absl::InlinedVector<uint32_t, 4>;
 // The members of a cell that have one age.
 struct Lane {
   // The watermark at which a row leaves it. It does not fall as the time rises.
-  int64_t ExpiryOf(int64_t time) const;
+  int64_t ExpiryOf(int64_t time) const {
+    const int grace = age.inclusive ? 1 : 0;
+    if (time == kEndOfTime) return kEndOfTime;
+    if (time == kBeginningOfTime) return kBeginningOfTime + grace;
+    return DueAt(__int128{time} + age.micros + grace);
+  }
 
   MonitorMember::Age age;
   uint32_t members = 0;
@@ -34,13 +41,15 @@ struct Lane {
 
 // A member, as its cell has it.
 struct Seat {
-  // All of its demands that guard one aggregate from one side. The thresholds are times `sign`, and
-  // leave room for rounding.
+  // All of its demands that guard one aggregate from one side. Values are times `sign`.
   struct Guard {
+    // Whether both are surely on the same side of each threshold.
+    bool Confuses(double a, double b) const;
+
     uint32_t aggregate = 0;
     int sign = 1;
-    double loosest = 0;
-    double strictest = 0;
+    double loosest = 0;                  // It leaves room for rounding.
+    absl::btree_set<double> thresholds;  // For as long as the seat has `sees_only_guards`.
   };
 
   MemberId member = 0;
@@ -51,6 +60,9 @@ struct Seat {
   bool unguarded = false;        // Some demand has no guard.
   bool sees_only_guards = true;  // Every demand does.
   bool sleepless = false;        // Meters do not watch all of its demands.
+  // The column of a maximum or minimum that is its only guard, if rows expire. Values that would
+  // not pass need not be given to that aggregate.
+  std::optional<uint32_t> peak_column;
   AggregateIds aggregates;
   absl::InlinedVector<Guard, 1> guards;
   windows::Rung rung = 0;

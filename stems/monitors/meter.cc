@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "stems/aggregates/state/estimates.h"
+#include "stems/monitors/prefetch.h"
 
 namespace weir::monitors {
 namespace {
@@ -62,7 +63,12 @@ Meter::Meter(const Source& source, std::span<const Watch> watches, uint32_t floo
   taking_ = std::move(taking);
 }
 
-uint32_t Meter::WatchesTaking(uint32_t floor) const {
+void Meter::Prefetch() const {
+  PrefetchStart(std::span(watches_));
+  PrefetchStart(std::span(taking_));
+}
+
+inline uint32_t Meter::WatchesTaking(uint32_t floor) const {
   if (!taking_.empty()) return taking_[floor];
   return std::ranges::upper_bound(watches_, floor, {}, &Watch::floor) - watches_.begin();
 }

@@ -68,6 +68,7 @@ class Meter {
     }
   }
 
+  void Prefetch() const;
   uint32_t lane() const { return source_.lane; }
   // How many a group has for it.
   size_t tallies() const { return source_.peak_sign == 0 ? watches_.size() : 0; }

@@ -81,9 +81,11 @@ class MonitorStem final : public Stem {
   // The state that the seat has, or would have if it woke now.
   Awake Copy(GroupId group, SeatId seat, States& into) const {
     const Awake* const awake = state_->groups[group].Find(seat);
-    if (awake == nullptr) return state_->Wake(group, seat, into);
+    const Seat& about = state_->CellOf(group).seats[seat];
+    if (awake == nullptr || state_->IsStale(state_->groups[group], about))
+      return state_->Wake(group, seat, into);
     const Awake copy = {seat, into.Allocate(), awake->rows};
-    for (const uint32_t aggregate : state_->CellOf(group).seats[seat].aggregates)
+    for (const uint32_t aggregate : about.aggregates)
       into[aggregate].Merge(state_->states[aggregate], {&awake->state, 1}, {&copy.state, 1});
     return copy;
   }

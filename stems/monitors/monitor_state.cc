@@ -8,7 +8,7 @@ namespace weir::monitors {
 namespace {
 
 // Passing over this many rows costs about what adding one to a state does.
-constexpr size_t kRowsPassedOver = 16;
+constexpr int64_t kRowsPassedOver = 16;
 
 using TallyImage = std::array<std::byte, sizeof(Tally)>;
 
@@ -70,24 +70,26 @@ Awake MonitorState::Wake(GroupId id, SeatId seat_id, States& into) const {
   const Group& group = groups[id];
   const Seat& seat = CellOf(id).seats[seat_id];
   Awake awake = {seat_id, into.Allocate()};
-  size_t work = 0;
   if (cells.rows_expire()) {
     for (const Entries rows : group.rows.InLane(seat.lane)) {
-      const size_t fed = into.Feed(awake.state, seat.aggregates, store, rows, seat.floor, 1);
-      awake.rows += static_cast<int64_t>(fed);
-      work += fed + (rows.size() / kRowsPassedOver);
+      awake.rows += into.Feed(awake.state, seat, store, rows, 1);
+      awake.debt += std::ssize(rows) / kRowsPassedOver;
     }
+    awake.debt += awake.rows;
   } else {
     std::vector<StateId> from(group.buckets.begin() + seat.floor, group.buckets.end());
     std::erase(from, kNoState);
     const std::vector<StateId> to(from.size(), awake.state);
     for (const uint32_t aggregate : seat.aggregates)
       into[aggregate].Merge(states[aggregate], from, to);
-    work = from.size();
+    awake.debt = std::ssize(from);
     awake.rows = from.empty() ? 0 : 1;  // None will be taken back, so one is as good as all.
   }
-  awake.debt = static_cast<int64_t>(work);
   return awake;
+}
+
+bool MonitorState::IsStale(const Group& group, const Seat& seat) const {
+  return seat.gone || (cells.rows_expire() && seat.version > group.version);
 }
 
 void MonitorState::CompactGroups() {

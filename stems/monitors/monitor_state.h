@@ -59,6 +59,8 @@ struct MonitorState {
   void Erase(GroupId id);
   // Builds the seat's state in `into`.
   Awake Wake(GroupId id, SeatId seat, States& into) const;
+  // Whether a state that the seat has is of no more use. It may lack values that now pass.
+  bool IsStale(const Group& group, const Seat& seat) const;
   // Whether the seat's result has a row for a group, given how many rows of the group it takes.
   bool HasResult(int64_t rows) const { return rows > 0 || cells.key_types().empty(); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "stems/monitors/prefetch.h"
 #include "stems/monitors/results.h"
 
 namespace weir::monitors {
@@ -28,6 +29,7 @@ void MonitorStep::Insert(const Changes& changes) {
   const Cells& cells = state_.cells;
   const size_t first = arrivals_.size();
   rows.clear();
+  for (const IntakeId intake : changes.owners) PrefetchObject(cells[intake]);
   for (uint32_t row = 0; row < changes.rows.size; ++row) {
     const std::optional<int64_t> time =
         cells.rows_expire() ? TimeAt(changes.rows.columns[cells.key_types().size()], row) : 0;
@@ -43,6 +45,7 @@ void MonitorStep::Insert(const Changes& changes) {
   added.clear();
   state_.table.FindOrAdd(changes.rows.columns, changes.owners, rows, groups, &added);
   for (const GroupId group : added) state_.Open(group);
+  for (const GroupId group : groups) __builtin_prefetch(&state_.groups[group]);
   state_.store.Add(changes.rows, rows, slots);
   for (size_t i = 0; i < rows.size(); ++i) {
     Arrival& arrival = arrivals_[first + i];
@@ -52,13 +55,37 @@ void MonitorStep::Insert(const Changes& changes) {
   }
 }
 
+[[gnu::always_inline]] inline void MonitorStep::Prefetch(std::span<const Visit> next) const {
+  constexpr size_t kLead = 2;
+  if (next.size() > 3 * kLead) {
+    PrefetchObject(state_.groups[next[3 * kLead].group]);
+    PrefetchObject(*next[3 * kLead].cell);
+  }
+  if (next.size() > 2 * kLead) {
+    const Group& group = state_.groups[next[2 * kLead].group];
+    const Cell& cell = *next[2 * kLead].cell;
+    group.rows.PrefetchEnds();
+    PrefetchStart(std::span(group.tallies));
+    PrefetchStart(std::span(group.awake));
+    PrefetchStart(std::span(group.buckets));
+    PrefetchStart(std::span(cell.meters));
+    PrefetchStart(std::span(cell.lanes));
+  }
+  if (next.size() > kLead) {
+    for (const Meter& meter : next[kLead].cell->meters) meter.Prefetch();
+    state_.groups[next[kLead].group].rows.PrefetchValues(state_.store);
+  }
+}
+
 void MonitorStep::Advance(int64_t watermark, Emit emit) {
   while (const std::optional<GroupId> group = state_.timers.Fire(watermark)) VisitOf(*group);
 
   const std::vector<Entry> arrivals = ArrivalsByVisit();
   Entries rest = arrivals;
   std::vector<GroupId> updated;
+  for (Visit& visit : visits_) visit.cell = &state_.CellOf(visit.group);
   for (const Visit& visit : visits_) {
+    Prefetch({&visit, visits_.data() + visits_.size()});
     state_.group_bytes -= state_.groups[visit.group].bytes();
     if (Run(visit, rest.first(visit.rows), watermark)) {
       updated.push_back(visit.group);
@@ -102,7 +129,7 @@ std::vector<Entry> MonitorStep::ArrivalsByVisit() const {
 
 bool MonitorStep::Run(const Visit& visit, Entries added, int64_t watermark) {
   Group& group = state_.groups[visit.group];
-  const Cell& cell = state_.CellOf(visit.group);
+  const Cell& cell = *visit.cell;
   CatchUp(visit.group, cell);
   Keep(group, cell, added, watermark);
   ReadMeters(group, cell, added, visit.starts);
@@ -125,10 +152,11 @@ bool MonitorStep::Run(const Visit& visit, Entries added, int64_t watermark) {
 
 void MonitorStep::CatchUp(GroupId id, const Cell& cell) {
   Group& group = state_.groups[id];
-  if (!group.awake.empty() && cell.members < cell.seats.size()) {
+  if (group.version != cell.version || cell.members < cell.seats.size()) {
     std::erase_if(group.awake, [&](const Awake& awake) {
-      if (cell.seats[awake.seat].gone) state_.states.Free(awake.state);
-      return cell.seats[awake.seat].gone;
+      const bool stale = state_.IsStale(group, cell.seats[awake.seat]);
+      if (stale) state_.states.Free(awake.state);
+      return stale;
     });
   }
   if (group.version == cell.version) return;
@@ -191,7 +219,6 @@ void MonitorStep::WakeAlarmed(GroupId id, const Cell& cell) {
 }
 
 void MonitorStep::Apply(std::span<const Update> updates, Emit emit) {
-  using Verdict = Results::Verdict;
   const auto result_of = [&](const Update& update) -> ResultOf {
     const Awake& awake = *update.awake;
     return {update.group, state_.HasResult(awake.rows) ? awake.state : kNoState, update.seat};
@@ -208,9 +235,8 @@ void MonitorStep::Apply(std::span<const Update> updates, Emit emit) {
   for (size_t i = 0; i < updates.size(); ++i) {
     const auto& [group, awake, seat, added, removed] = updates[i];
     for (const int diff : {1, -1}) {
-      const auto fed =
-          static_cast<int64_t>(state_.states.Feed(awake->state, seat->aggregates, state_.store,
-                                                  diff > 0 ? added : removed, seat->floor, diff));
+      const Entries rows = diff > 0 ? added : removed;
+      const int64_t fed = state_.states.Feed(awake->state, *seat, state_.store, rows, diff);
       awake->rows += diff * fed;
       awake->debt -= fed;
     }
@@ -221,14 +247,14 @@ void MonitorStep::Apply(std::span<const Update> updates, Emit emit) {
   std::vector<uint32_t> taken_back;
   std::vector<uint32_t> given;
   for (uint32_t i = 0; i < updates.size(); ++i) {
-    const Verdict was = before.Judge(i);
-    const Verdict is = after.Judge(i);
+    const bool was = before.IsWanted(i);
+    const bool is = after.IsWanted(i);
     Awake& awake = *updates[i].awake;
-    if (is == Verdict::kUnwanted && awake.debt <= 0 && !updates[i].seat->sleepless)
+    if (!is && awake.debt <= 0 && !updates[i].seat->sleepless)
       state_.states.Free(std::exchange(awake.state, kNoState));
-    if (was == is && (is != Verdict::kWanted || before.IsSame(i, after))) continue;
-    if (was != Verdict::kUnwanted) taken_back.push_back(i);
-    if (is != Verdict::kUnwanted) given.push_back(i);
+    if (was && is && before.LooksSame(i, after)) continue;
+    if (was) taken_back.push_back(i);
+    if (is) given.push_back(i);
   }
   before.EmitRows(taken_back, -1, emit);
   after.EmitRows(given, 1, emit);

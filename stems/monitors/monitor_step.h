@@ -24,6 +24,7 @@ class MonitorStep {
     GroupId group = 0;
     uint32_t rows = 0;  // That arrive.
     bool starts = false;
+    const Cell* cell = nullptr;
   };
   struct Arrival {
     Entry row;
@@ -40,6 +41,8 @@ class MonitorStep {
 
   uint32_t VisitOf(GroupId group);
   std::vector<Entry> ArrivalsByVisit() const;
+  // Asks for what the next few visits will read, a level of pointers at a time.
+  void Prefetch(std::span<const Visit> next) const;
   // Returns whether the group has updates.
   bool Run(const Visit& visit, Entries added, int64_t watermark);
   void CatchUp(GroupId id, const Cell& cell);

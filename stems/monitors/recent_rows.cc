@@ -62,6 +62,18 @@ int64_t RecentRows::Trim(std::span<const Lane> lanes, RowStore& store) {
   return due;
 }
 
+void RecentRows::PrefetchEnds() const {
+  for (const uint32_t cursor : cursors_) __builtin_prefetch(queue_.data() + cursor);
+  __builtin_prefetch(queue_.data() + queue_.size());
+  __builtin_prefetch(heap_.data());
+}
+
+void RecentRows::PrefetchValues(const RowStore& store) const {
+  for (const uint32_t cursor : cursors_) {
+    if (cursor < queue_.size()) store.Prefetch(queue_[cursor].slot);
+  }
+}
+
 void RecentRows::Save(const RowStore& store, ByteWriter& out) const {
   for (const uint32_t cursor : cursors_) out.Write(cursor - std::min(cursor, first_));
   for (const Entries rows : All()) {

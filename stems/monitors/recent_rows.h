@@ -38,6 +38,10 @@ class RecentRows {
     return SpilledBytes(queue_) + SpilledBytes(heap_) + SpilledBytes(cursors_);
   }
 
+  // Of what the next step will read: the rows at the cursors and the end, and then their values.
+  void PrefetchEnds() const;
+  void PrefetchValues(const RowStore& store) const;
+
   void Save(const RowStore& store, ByteWriter& out) const;
   void Load(RowStore& store, ByteReader& in);
 

@@ -2,20 +2,8 @@
 
 #include <algorithm>
 
-#include "stems/aggregates/state/estimates.h"
-
 namespace weir::monitors {
 namespace {
-
-// NaN for an error.
-double NumberAt(const Vector& column, uint32_t row) {
-  if (column.state(row) != RowState::kValue) return kNoEstimate;
-  return VisitType(column.type().id, [&]<typename T>(T) -> double {
-    if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(column.Get<T>(row));
-    if constexpr (std::is_same_v<T, Numeric>) return RoughDouble(column.Get<T>(row));
-    return kNoEstimate;
-  });
-}
 
 template <typename T>
 std::span<T> Allocate(Arena& arena, size_t count) {
@@ -58,24 +46,24 @@ Results::Results(const MonitorState& state, const States& states, std::span<cons
   }
 }
 
-Results::Verdict Results::Judge(uint32_t row) const {
-  if (rows_[row].state == kNoState) return Verdict::kUnwanted;
+bool Results::IsWanted(uint32_t row) const {
+  if (rows_[row].state == kNoState) return false;
   const Seat& seat = *rows_[row].seat;
-  if (seat.unguarded) return Verdict::kWanted;
-  bool wanted = false;
-  bool settled = seat.sees_only_guards;
-  for (const Seat::Guard& guard : seat.guards) {
-    const Vector& column = columns_[guard.aggregate];
-    const double value = guard.sign * NumberAt(column, row);
-    wanted |= column.state(row) != RowState::kNull && !(value < guard.loosest);
-    settled &= value > guard.strictest;
-  }
-  if (!wanted) return Verdict::kUnwanted;
-  return settled ? Verdict::kSettled : Verdict::kWanted;
+  return seat.unguarded || std::ranges::any_of(seat.guards, [&](const Seat::Guard& guard) {
+           const Vector& column = columns_[guard.aggregate];
+           return column.state(row) != RowState::kNull &&
+                  !(guard.sign * NumberAt(column, row) < guard.loosest);
+         });
 }
 
-bool Results::IsSame(uint32_t row, const Results& other) const {
-  return std::ranges::all_of(rows_[row].seat->aggregates, [&](uint32_t aggregate) {
+bool Results::LooksSame(uint32_t row, const Results& other) const {
+  const Seat& seat = *rows_[row].seat;
+  const auto confuses = [&](const Seat::Guard& guard) {
+    return guard.Confuses(guard.sign * NumberAt(columns_[guard.aggregate], row),
+                          guard.sign * NumberAt(other.columns_[guard.aggregate], row));
+  };
+  if (seat.sees_only_guards && std::ranges::all_of(seat.guards, confuses)) return true;
+  return std::ranges::all_of(seat.aggregates, [&](uint32_t aggregate) {
     const Vector& a = columns_[aggregate];
     const Vector& b = other.columns_[aggregate];
     return a.state(row) == b.state(row) &&

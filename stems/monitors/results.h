@@ -18,19 +18,14 @@ struct ResultOf {
 
 class Results {
  public:
-  enum class Verdict : uint8_t {
-    kUnwanted,
-    kWanted,
-    kSettled,  // Wanted by readers who cannot tell it from any other that is settled.
-  };
-
   // It views `rows` and `arena`.
   Results(const MonitorState& state, const States& states, std::span<const ResultOf> rows,
           Arena& arena);
 
-  Verdict Judge(uint32_t row) const;
-  // Both have a row there, for the same seat.
-  bool IsSame(uint32_t row, const Results& other) const;
+  // Whether it is there, and some reader may want it.
+  bool IsWanted(uint32_t row) const;
+  // Whether no reader can tell two wanted rows of one seat apart.
+  bool LooksSame(uint32_t row, const Results& other) const;
   void EmitRows(RowIndexes rows, int diff, Emit emit) const;
 
  private:

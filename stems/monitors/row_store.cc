@@ -2,7 +2,18 @@
 
 #include <algorithm>
 
+#include "stems/aggregates/state/estimates.h"
+
 namespace weir::monitors {
+
+double NumberAt(const Vector& column, uint32_t row) {
+  if (column.state(row) != RowState::kValue) return kNoEstimate;
+  return VisitType(column.type().id, [&]<typename T>(T) -> double {
+    if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(column.Get<T>(row));
+    if constexpr (std::is_same_v<T, Numeric>) return RoughDouble(column.Get<T>(row));
+    return kNoEstimate;
+  });
+}
 
 void RowStore::Follow(std::span<const Type> types) {
   if (batch_.columns.size() == types.size()) return;

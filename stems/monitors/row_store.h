@@ -22,6 +22,9 @@ struct Entry {
 };
 using Entries = std::span<const Entry>;
 
+// Roughly. NaN for NULL, an error, or what is no number.
+double NumberAt(const Vector& column, uint32_t row);
+
 class RowStore {
  public:
   // It leaves out the columns before `first`.
@@ -33,6 +36,10 @@ class RowStore {
   void Add(const Batch& input, RowIndexes rows, std::span<Slot> slots);
   // Its values can be read until the next Add.
   void Free(Slot slot) { free_.push_back(slot); }
+
+  [[gnu::always_inline]] void Prefetch(Slot slot) const {
+    for (const Column& column : columns_) __builtin_prefetch(&column.values[slot * column.width]);
+  }
 
   // Its rows are the slots, and its columns are numbered as the input's are.
   const Batch& batch() const { return batch_; }

@@ -4,6 +4,19 @@
 #include <array>
 
 namespace weir::monitors {
+namespace {
+
+RowIndexes MayPass(const Seat::Guard& guard, const Vector& column, RowIndexes rows,
+                   std::span<Slot> out) {
+  size_t count = 0;
+  for (const Slot row : rows) {
+    out[count] = row;
+    count += guard.sign * NumberAt(column, row) < guard.loosest ? 0 : 1;
+  }
+  return out.first(count);
+}
+
+}  // namespace
 
 void States::Follow(const Cells& cells) {
   while (columns_.size() < cells.calls().size()) {
@@ -28,25 +41,31 @@ void States::Free(StateId state) {
   free_.push_back(state);
 }
 
-size_t States::Feed(StateId state, const AggregateIds& aggregates, const RowStore& store,
-                    Entries rows, uint32_t floor, int diff) {
+int64_t States::Feed(StateId state, const Seat& seat, const RowStore& store, Entries rows,
+                     int diff) {
   std::array<Slot, kBatchRows> slots;
+  std::array<Slot, kBatchRows> peaks;
   std::array<StateId, kBatchRows> states;
   const std::span<const int8_t> diffs = diff < 0 ? store.retractions() : std::span<const int8_t>();
-  size_t fed = 0;
+  int64_t fed = 0;
   while (!rows.empty()) {
     const Entries some = rows.first(std::min<size_t>(rows.size(), kBatchRows));
     rows = rows.subspan(some.size());
     size_t count = 0;
     for (const Entry& row : some) {
       slots[count] = row.slot;
-      count += row.floor >= floor ? 1 : 0;
+      count += row.floor >= seat.floor ? 1 : 0;
     }
-    if (count == 0) continue;
     std::fill_n(states.begin(), count, state);
-    for (const uint32_t aggregate : aggregates)
-      columns_[aggregate]->Add(store.batch(), {slots.data(), count}, {states.data(), count}, diffs);
-    fed += count;
+    for (const uint32_t aggregate : seat.aggregates) {
+      RowIndexes given(slots.data(), count);
+      if (seat.peak_column && aggregate == seat.guards.front().aggregate)
+        given =
+            MayPass(seat.guards.front(), store.batch().columns[*seat.peak_column], given, peaks);
+      if (!given.empty())
+        columns_[aggregate]->Add(store.batch(), given, {states.data(), given.size()}, diffs);
+    }
+    fed += static_cast<int64_t>(count);
   }
   return fed;
 }

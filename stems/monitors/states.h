@@ -22,9 +22,8 @@ class States {
   StateId Allocate();
   void Free(StateId state);
 
-  // Adds the rows that have at least this floor, or takes them back. Returns their number.
-  size_t Feed(StateId state, const AggregateIds& aggregates, const RowStore& store, Entries rows,
-              uint32_t floor, int diff);
+  // Adds the rows that are in the seat's range, or takes them back. Returns their number.
+  int64_t Feed(StateId state, const Seat& seat, const RowStore& store, Entries rows, int diff);
 
   Accumulators& operator[](uint32_t aggregate) { return *columns_[aggregate]; }
   const Accumulators& operator[](uint32_t aggregate) const { return *columns_[aggregate]; }
