@@ -125,7 +125,8 @@ std::string Terminal::ComposeFooter(const std::function<std::string()>& describe
 void Terminal::DrawFooter() const { WriteAll(screen_, footer_); }
 
 void Terminal::EraseFooter() const {
-  if (!footer_.empty()) WriteAll(screen_, "\r\x1B[J");
+  // From the second column, since tmux saves to its history a screen that is cleared whole.
+  if (!footer_.empty()) WriteAll(screen_, "\r \x1B[J\r");
 }
 
 }  // namespace weir
