@@ -16,6 +16,16 @@ bool Crowded(const History& history, const Cell& cell) {
   return history.slices.size() > kMaxKeptSlices * (cell.ladder ? cell.ladder->size() : 1);
 }
 
+// False only if no member has the part in its range and a threshold that the reading meets.
+bool MayWant(const View& view, const WindowState::Alarm& alarm) {
+  size_t patience = 32;
+  for (const Seat& seat : view.seats) {
+    if (seat.rung > alarm.height) return false;
+    if (seat.threshold <= alarm.reading || --patience == 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Closer::AdvanceTo(int64_t frontier) {
@@ -28,12 +38,11 @@ void Closer::AdvanceTo(int64_t frontier) {
       Close(rest.first(count));
       rest = rest.subspan(count);
     }
-    for (const auto& [group, screen, reading] : state_.alarms.Take(now_)) {
-      if (const Cell* cell = state_.CellOf(group))
-        Raise(group, cell->audiences[screen], reading, now_ - 1);
+    for (const WindowState::Alarm& alarm : state_.alarms.Take(now_)) {
+      if (const Cell* cell = state_.CellOf(alarm.group)) Raise(alarm, *cell, now_ - 1);
     }
     for (const GroupId group : std::exchange(crowded_, {})) FoldAll(group, *state_.CellOf(group));
-    for (const WindowState::Firing& firing : state_.firings.Take(now_)) Fire(firing);
+    Fire(state_.firings.Take(now_));
     Tidy(state_.tidyings.Take(now_));
   }
   Flush();
@@ -111,13 +120,16 @@ void Closer::Keep(const Closing& slice, const Cell& cell) {
         return readings.estimates[readings.taken++];
       },
       [&](uint32_t screen, double reading) {
-        Raise(slice.group, cell.audiences[screen], reading, slice.start);
+        Raise({slice.group, screen, reading, slice.floor}, cell, slice.start);
       });
 }
 
-void Closer::Raise(GroupId group, const Audience& audience, double reading, int64_t time) {
-  for (const Audience::Watcher& watcher : audience.watchers) {
-    if (reading >= watcher.trigger) Wake(group, watcher, time);
+void Closer::Raise(const WindowState::Alarm& alarm, const Cell& cell, int64_t time) {
+  const bool by_range = cell.ladder && cell.screens[alarm.screen].blames_parts();
+  for (const Audience::Watcher& watcher : cell.audiences[alarm.screen].watchers) {
+    if (alarm.reading < watcher.trigger) continue;
+    if (by_range && !MayWant(cells_.view(watcher.view), alarm)) continue;
+    Wake(alarm.group, watcher, time);
   }
 }
 
@@ -139,6 +151,27 @@ void Closer::Wake(GroupId group, const Audience::Watcher& watcher, int64_t time)
   const Charge charge(state_.history_bytes, history);
   history.runs.insert(run, {watcher.view, watcher.serial, first, until, first});
   state_.firings.Add(window.EndOf(first), {group, watcher.serial});
+}
+
+// What they need is far apart in memory. A loop for each link lets the misses overlap.
+void Closer::Fire(std::span<const WindowState::Firing> firings) {
+  constexpr size_t kAtOnce = 16;
+  while (!firings.empty()) {
+    const auto some = firings.first(std::min(firings.size(), kAtOnce));
+    firings = firings.subspan(some.size());
+    for (const auto& [group, run] : some) {
+      __builtin_prefetch(state_.groups[group].history.get());
+      __builtin_prefetch(&state_.watches[group]);
+    }
+    for (const auto& [group, run] : some)
+      __builtin_prefetch(state_.groups[group].history->runs.data());
+    for (const auto& [group, run] : some) {
+      const View& view = cells_.view(state_.groups[group].history->FindRun(run)->view);
+      __builtin_prefetch(&view);
+      __builtin_prefetch(&view.rungs);
+    }
+    for (const WindowState::Firing& firing : some) Fire(firing);
+  }
 }
 
 void Closer::Fire(const WindowState::Firing& firing) {
@@ -204,7 +237,9 @@ void Closer::FoldAll(GroupId group, const Cell& cell) {
   // An open window that holds any of them holds the one that starts last.
   const auto start_of = [](const Slice& slice) { return slice.span.start; };
   const int64_t start = start_of(*std::ranges::max_element(history.slices, {}, start_of));
-  for (const Audience& audience : cell.audiences) Raise(group, audience, Screen::kAlarm, start);
+  for (const Audience& audience : cell.audiences) {
+    for (const Audience::Watcher& watcher : audience.watchers) Wake(group, watcher, start);
+  }
   for (Run& run : history.runs) {
     if (cells_.view(run.view).serial == run.serial) Fold(group, run);
   }

@@ -37,9 +37,10 @@ class Closer {
   void Estimate(std::span<const Closing> slices);
   void EmitWhole(const Closing& slice, const Cell& cell);
   void Keep(const Closing& slice, const Cell& cell);
-  void Raise(GroupId group, const Audience& audience, double reading, int64_t time);
+  void Raise(const WindowState::Alarm& alarm, const Cell& cell, int64_t time);
   // Sees to it that the view puts together each window that holds `time` and has yet to end.
   void Wake(GroupId group, const Audience::Watcher& watcher, int64_t time);
+  void Fire(std::span<const WindowState::Firing> firings);
   void Fire(const WindowState::Firing& firing);
   void Fold(GroupId group, Run& run);
   void FoldAll(GroupId group, const Cell& cell);

@@ -36,6 +36,7 @@ void HeldRows::Shrink() {
 }
 
 const Word* HeldRows::From(int64_t time) const {
+  if (empty() || time <= words_[0]) return words_.get();
   const auto rows = std::views::iota(size_t{0}, size_t{size_});
   const auto first =
       std::ranges::partition_point(rows, [&](size_t row) { return words_[row * stride_] < time; });

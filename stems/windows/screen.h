@@ -71,6 +71,8 @@ class Screen {
 
   // Whether Read may be called.
   bool reads() const { return bound_ != Bound::kNone; }
+  // Whether an alarm concerns only the members whose ranges hold the part that raised it.
+  bool blames_parts() const { return bound_ == Bound::kGreatest; }
   bool above() const { return above_; }
   // The column whose value is the estimate of one row. Without one, that is 1.
   std::optional<uint32_t> column() const { return counts_ ? std::nullopt : std::optional(column_); }

@@ -8,7 +8,7 @@ namespace weir::windows {
 namespace {
 
 // Few enough that what one pass fetches is still in the cache for the next.
-constexpr size_t kEntriesAtOnce = 512;
+constexpr size_t kEntriesAtOnce = 256;
 
 template <size_t kLines = 1>
 [[gnu::always_inline]] inline void Prefetch(const void* address) {
@@ -35,8 +35,9 @@ void Slicer::Insert(const Changes& changes, WindowState& state) {
     FindHeights(rows);
     if (entries_.empty()) continue;
     FindGroups(rows, state);
-    if (any_holds_) FetchWatches(state);
+    if (any_holds_) state.watches.resize(state.table.limit());
     for (size_t i = 0; i < entries_.size(); ++i) {
+      if (any_holds_) FetchAhead(i, state);
       const Entry& entry = entries_[i];
       if (entry.cell->holds && Hold(rows, entry, groups_[i], state)) continue;
       state.pool.QueueRow(entry.row, SliceFor(entry, groups_[i], state), entry.cell->aggregates);
@@ -47,6 +48,7 @@ void Slicer::Insert(const Changes& changes, WindowState& state) {
 
 uint32_t Slicer::ListEntries(const Changes& changes, uint32_t row, const Cells& cells) {
   entries_.clear();
+  watches_fetched_ = rows_fetched_ = 0;
   const Vector times = changes.rows.columns[cells.time_column()];
   for (; row < changes.rows.size && entries_.size() < kEntriesAtOnce; ++row) {
     if (times.state(row) != RowState::kValue) continue;
@@ -101,17 +103,24 @@ void Slicer::FindGroups(const Batch& rows, WindowState& state) {
   state.table.FindOrAdd(keys, serials_, {}, groups_);
   arena_.Reset();
   state.groups.resize(state.table.limit());
-  if (keys.empty()) return;
+  if (keys.empty() || any_holds_) return;
   for (const GroupId group : groups_) Prefetch(&state.groups[group]);
 }
 
-void Slicer::FetchWatches(WindowState& state) {
-  state.watches.resize(state.table.limit());
-  for (const GroupId group : groups_) Prefetch<2>(&state.watches[group]);
-  for (const GroupId group : groups_) state.watches[group].rows.PrefetchNext();
+// The watch first, and once that has come, the place of its next row.
+inline void Slicer::FetchAhead(size_t entry, const WindowState& state) {
+  constexpr size_t kAhead = 10;
+  for (; watches_fetched_ < std::min(entry + (2 * kAhead), entries_.size()); ++watches_fetched_) {
+    Prefetch<2>(&state.watches[groups_[watches_fetched_]]);
+    Prefetch(&entries_[watches_fetched_].cell->screens.back());
+  }
+  for (; rows_fetched_ < std::min(entry + kAhead, entries_.size()); ++rows_fetched_) {
+    state.watches[groups_[rows_fetched_]].rows.PrefetchNext();
+  }
 }
 
-bool Slicer::Hold(const Batch& rows, const Entry& entry, GroupId group, WindowState& state) {
+[[gnu::always_inline]] inline bool Slicer::Hold(const Batch& rows, const Entry& entry,
+                                                GroupId group, WindowState& state) {
   const Cell& cell = *entry.cell;
   Watch& watch = state.watches[group];
   if (watch.rows.paused(entry.time)) return false;
@@ -144,7 +153,7 @@ bool Slicer::Hold(const Batch& rows, const Entry& entry, GroupId group, WindowSt
         return screen.column() ? columns_[*screen.column()].estimates[entry.row] : 1.0;
       },
       [&](uint32_t screen, double reading) {
-        state.alarms.Add(entry.time + 1, {group, screen, reading});
+        state.alarms.Add(entry.time + 1, {group, screen, reading, entry.height});
       });
   return true;
 }

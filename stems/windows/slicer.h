@@ -34,7 +34,7 @@ class Slicer {
   // Drops the entries that are in no range.
   void FindHeights(const Batch& rows);
   void FindGroups(const Batch& rows, WindowState& state);
-  void FetchWatches(WindowState& state);
+  void FetchAhead(size_t entry, const WindowState& state);
   bool Hold(const Batch& rows, const Entry& entry, GroupId group, WindowState& state);
   StateId SliceFor(const Entry& entry, GroupId id, WindowState& state);
   Window::Span SpanAround(int64_t time, const Cell& cell, const Cells& cells);
@@ -43,6 +43,8 @@ class Slicer {
   bool any_ladder_ = false;
   bool any_holds_ = false;
   bool any_null_ = false;  // In `columns_`.
+  size_t watches_fetched_ = 0;
+  size_t rows_fetched_ = 0;
   // By entry.
   std::vector<uint32_t> rows_;
   std::vector<Serial> serials_;

@@ -245,6 +245,7 @@ void WindowState::Save(ByteWriter& out) const {
     out.Write(numbers[alarm.group]);
     out.Write(alarm.screen);
     out.Write(alarm.reading);
+    out.Write(alarm.height);
   });
   SaveTimers(firings, out,
              [&](const Firing& firing) { out.Write(Firing{numbers[firing.group], firing.run}); });
@@ -278,7 +279,7 @@ void WindowState::Load(ByteReader& in) {
     return slice;
   });
   LoadTimers(alarms, in, [&](int64_t) {
-    return Alarm{in.Read<GroupId>(), in.Read<uint32_t>(), in.Read<double>()};
+    return Alarm{in.Read<GroupId>(), in.Read<uint32_t>(), in.Read<double>(), in.Read<Rung>()};
   });
   LoadTimers(firings, in, [&](int64_t) { return in.Read<Firing>(); });
   LoadTimers(tidyings, in, [&](int64_t) { return in.Read<GroupId>(); });

@@ -78,6 +78,7 @@ struct WindowState {
     GroupId group = 0;
     uint32_t screen = 0;
     double reading = 0;
+    Rung height = 0;
   };
   struct Firing {
     GroupId group = 0;
