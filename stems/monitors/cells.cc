@@ -67,7 +67,8 @@ bool Seat::Guard::Confuses(double a, double b) const {
 std::optional<uint32_t> Cell::FloorOf(const Batch& rows, uint32_t row) const {
   if (!ladder) return 0;
   windows::Rung rung = 0;
-  if (!ladder->FindFloor(rows, row, rung)) return std::nullopt;
+  if (!ladder->FindHeight(rows, row, rung)) return std::nullopt;
+  rung = ladder->FloorAt(rung);
   return rungs.CountUpTo(rung) - 1;
 }
 
