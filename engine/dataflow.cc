@@ -94,6 +94,7 @@ size_t Dataflow::state_bytes() const {
 void Dataflow::AddToReport(const Report& report) {
   const std::scoped_lock lock(mutex_);
   report_.Add(report);
+  report_.query_errors.Subtract(std::exchange(report_.passing_errors, {}));
 }
 
 void Dataflow::ReportFailure(std::string_view query, std::string description) {

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/printable.h"
+#include "queries/shared/spec_text.h"
 #include "stems/selection.h"
 
 namespace weir {
@@ -160,8 +161,18 @@ void Pass::Forward(const Flow& flow, const Projection& projection) {
 }
 
 void Pass::Record(const Stream& stream, const Flow& flow, std::vector<RowFailure>& failures) {
-  // A row that fails as it is taken back has failed, and been counted, when it was added.
-  std::erase_if(failures, [&](const RowFailure& one) { return flow.changes.diff(one.row) < 0; });
+  // A row that fails as it is taken back has failed, and been counted, when it was added. That
+  // stands if it has only grown old, or its query is being dropped or replaced.
+  std::erase_if(failures, [&](const RowFailure& failure) {
+    if (flow.changes.diff(failure.row) > 0) return false;
+    if (net_all_ || (stream.node != nullptr && stream.node->kind == KindOf(Expiry{}))) return true;
+    const Users users = UsersOf(stream.plan, failure.slot);
+    Tally& passing = output_.report.passing_errors;
+    passing.count += users.count;
+    if (passing.room() > 0)
+      AppendPrintable(Describe(users, failure.error), passing.examples.emplace_back());
+    return true;
+  });
   Tally& errors = output_.report.query_errors;
   for (const RowFailure& failure : failures)
     errors.count += UsersOf(stream.plan, failure.slot).count;

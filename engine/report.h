@@ -13,6 +13,7 @@ struct Tally {
   static constexpr size_t kMaxExamples = 5;
 
   void Add(const Tally& later);
+  void Subtract(const Tally& part);
   // For more examples.
   size_t room() const { return kMaxExamples - examples.size(); }
 
@@ -29,6 +30,9 @@ struct Report {
   Tally rejects;
   Tally late;
   Tally query_errors;
+  // Of rows that were then taken back, such as a ratio whose divisor was 0 for a while. A commit
+  // subtracts them, so that the count does not depend on batching.
+  Tally passing_errors;
   Tally failed_queries;  // To keep the state of the others within the memory budget.
 };
 
