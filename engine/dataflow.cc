@@ -65,7 +65,8 @@ void Dataflow::Upkeep(const Arrival& arrival) {
 }
 
 std::unique_ptr<Step> Dataflow::MakeStep(Arrival arrival) {
-  if (arrival.last) catalog_.ForEachStream([](Stream& stream) { stream.ended = true; });
+  if (arrival.last && !arrival.closing)
+    catalog_.ForEachStream([](Stream& stream) { stream.ended = true; });
   return std::make_unique<DataflowStep>(*this, std::move(arrival));
 }
 

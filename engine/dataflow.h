@@ -9,6 +9,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,11 @@ class Dataflow : private CatalogHost {
   // With no printer, results are computed and counted only.
   void SetPrinter(Printer* printer);
 
+  // If the last step had a backlog, the arrival that brings every result up to date. Its step must
+  // come before a change to the catalog or a snapshot.
+  std::optional<Arrival> Lull() const {
+    return behind_ ? std::optional(Arrival{.clock = clock_}) : std::nullopt;
+  }
   // Ends a series of changes to the catalog.
   void Settle();
   void Maintain(Stream& stream) { maintain_stream_(stream); }
@@ -82,6 +88,7 @@ class Dataflow : private CatalogHost {
   int64_t clock_ = kBeginningOfTime;
   bool catalog_changed_ = false;  // Since the last upkeep.
   bool clocks_changed_ = false;   // Since the last step.
+  bool behind_ = false;
   std::atomic<size_t> state_bytes_ = 0;
   std::deque<Seat> seats_;
   Printer* printer_ = nullptr;

@@ -11,6 +11,7 @@ namespace weir {
 namespace {
 
 constexpr size_t kMaxBytesShown = 200;
+constexpr size_t kRowsOfABacklog = 128;
 
 size_t TaskOf(uint32_t stage, uint32_t shard) { return 1 + (stage * kShards) + shard; }
 
@@ -120,7 +121,10 @@ void Dataflow::DataflowStep::Sequence() {
   Watermarks::Passage passage;
   if (replays_.empty()) passage = flow_.watermarks_.Advance(arrival_, memory_->times);
   flow_.clock_ = moment_.clock = std::max(flow_.clock_, arrival_.clock);
-  moment_.ended = arrival_.last;
+  moment_.ended = arrival_.last && !arrival_.closing;
+  moment_.closing = arrival_.closing;
+  if (memory_->records.size() >= kRowsOfABacklog) moment_.backlog = memory_->records.size();
+  flow_.behind_ = moment_.backlog > 0 && stages_ > 0;
   RecordLate(passage.late);
   passage.moved.push_back(nullptr);
   ReadClocks(passage.moved);
@@ -172,7 +176,7 @@ void Dataflow::DataflowStep::RunShard(uint32_t stage, uint32_t shard, size_t sea
 
   Pass pass(flow_.seats_[seat], memory_->tasks[TaskOf(stage, shard)], error_examples_wanted_);
   if (!replays_.empty()) pass.NetAllResults();
-  state.Advance(moment_, [&](const Station& station, const Changes& changes) {
+  state.Advance(moment_, stage, [&](const Station& station, const Changes& changes) {
     pass.RouteOutput(NodeOf(station.id), changes);
   });
   if (state.bytes() != bytes_before) flow_.state_bytes_ += state.bytes() - bytes_before;

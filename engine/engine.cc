@@ -54,6 +54,25 @@ class Engine::ListSequencer : public Sequencer {
   std::span<const Arrival> rest_;
 };
 
+class Engine::ClosingSequencer : public Sequencer {
+ public:
+  ClosingSequencer(Engine& engine, Arrival tick) : engine_(engine), arrival_(std::move(tick)) {}
+
+  std::unique_ptr<Step> Admit(absl::FunctionRef<void()> drain) override {
+    drain();
+    engine_.FailLargestQueries();
+    arrival_.last = true;
+    arrival_.closing = pace_.Next(engine_.flow_.shards());
+    return engine_.Admit(arrival_, drain);
+  }
+  bool ended() const override { return arrival_.last && !arrival_.closing; }
+
+ private:
+  Engine& engine_;
+  Arrival arrival_;
+  ClosingPace pace_;
+};
+
 Engine::Engine(Settings settings)
     : settings_(std::move(settings)),
       pool_(settings_.threads),
@@ -79,6 +98,7 @@ void Engine::Execute(Script& script, absl::FunctionRef<void(std::optional<Answer
 }
 
 void Engine::ChangeCatalog(absl::FunctionRef<void(CatalogChange*)> make) {
+  CatchUp();
   std::optional<CatalogChange> change;
   if (settings_.journal != nullptr)
     change = {.epoch = flow_.catalog().graph().epoch(), .time = flow_.SaveTime()};
@@ -142,14 +162,21 @@ void Engine::Run(Printer* printer) {
   pool_.BetweenSteps([&] { flow_.SetPrinter(printer); });
   FeedSequencer sequencer(*this);
   pool_.Run(sequencer);
-  pool_.BetweenSteps([&] { FailLargestQueries(); });
+  pool_.BetweenSteps([&] {
+    CatchUp();
+    FailLargestQueries();
+  });
 }
 
 void Engine::Finish() {
-  Arrival last;
-  pool_.BetweenSteps([&] { last = feeds_.Tick(); });
-  last.last = true;
-  Replay({&last, 1});
+  Arrival tick;
+  pool_.BetweenSteps([&] { tick = feeds_.Tick(); });
+  ClosingSequencer sequencer(*this, std::move(tick));
+  pool_.Run(sequencer);
+}
+
+void Engine::CatchUp() {
+  if (std::optional<Arrival> lull = flow_.Lull()) Admit(std::move(*lull), [] {})->RunAlone();
 }
 
 std::unique_ptr<Step> Engine::Admit(Arrival arrival, absl::FunctionRef<void()> drain) {
@@ -163,7 +190,10 @@ std::unique_ptr<Step> Engine::Admit(Arrival arrival, absl::FunctionRef<void()> d
 
 std::string Engine::Snapshot() {
   std::string snapshot;
-  pool_.BetweenSteps([&] { snapshot = SaveSnapshot(flow_); });
+  pool_.BetweenSteps([&] {
+    CatchUp();
+    snapshot = SaveSnapshot(flow_);
+  });
   return snapshot;
 }
 
@@ -198,6 +228,7 @@ void Engine::Redo(const CatalogChange& change) {
 bool Engine::IsOverBudget() const { return flow_.state_bytes() > StateLimitOf(memory_budget_); }
 
 void Engine::FailLargestQueries() {
+  if (IsOverBudget()) CatchUp();
   while (IsOverBudget()) {
     const std::vector<StateShare> shares = MeasureState(flow_);
     if (shares.empty()) return;

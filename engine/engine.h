@@ -81,8 +81,10 @@ class Engine {
  private:
   class FeedSequencer;
   class ListSequencer;
+  class ClosingSequencer;
 
   std::unique_ptr<Step> Admit(Arrival arrival, absl::FunctionRef<void()> drain);
+  void CatchUp();  // Between steps.
   // Between steps. `make` adds what it does to the change, which is null if nobody records it.
   void ChangeCatalog(absl::FunctionRef<void(CatalogChange*)> make);
   void Redo(const CatalogChange& change);

@@ -1,10 +1,30 @@
 #include "flux/shard.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "stems/selection.h"
 
 namespace weir {
+namespace {
+
+constexpr uint64_t kUsualChangesPerRow = 4;
+constexpr uint64_t kRestPerChange = 4;
+constexpr uint64_t kBytesWorthARow = 256;
+
+// In rows. Long lists and texts count as several.
+uint64_t WeightOf(const Batch& rows) {
+  uint64_t bytes = 0;
+  for (const Vector& column : rows.columns) {
+    if (!IsVariableLength(column.type().id)) continue;
+    for (uint32_t row = 0; row < rows.size; ++row) {
+      if (column.state(row) == RowState::kValue) bytes += column.GetDatum(row).bytes().size();
+    }
+  }
+  return rows.size + (bytes / kBytesWorthARow);
+}
+
+}  // namespace
 
 void Shard::Start(const Station& station, IntakeId intake) {
   Activate(ResidentOf(station)).Start(intake);
@@ -21,34 +41,76 @@ void Shard::Receive(const Outbox& outbox, const Outbox::Delivery& delivery, cons
     arena_.Reset();
     received_ = Select(received_, on_time_, arena_);
   }
-  Activate(ResidentOf(*delivery.station)).Insert(received_);
+  Resident& resident = ResidentOf(*delivery.station);
+  resident.received += received_.rows.size;
+  Activate(resident).Insert(received_);
 }
 
-void Shard::Advance(const Moment& moment, Output output) {
-  ActivateDue(moment);
-  std::ranges::sort(active_, {}, [](const Resident* resident) { return resident->station->id; });
-  for (Resident* resident : active_) {
-    const Station& station = *resident->station;
-    StepTime time = {.ended = moment.ended, .clock = moment.clock};
-    if (station.clock) time.watermark = TimersOf(*station.clock).watermark;
-    resident->stem->Advance(time, [&](const Changes& changes) { output(station, changes); });
-    resident->active = false;
-    Record(*resident, resident->stem->bytes(), resident->stem->due());
-  }
-  active_.clear();
-}
-
-void Shard::ActivateDue(const Moment& moment) {
+void Shard::Advance(const Moment& moment, uint32_t stage, Output output) {
   for (const auto& [clock, watermark] : moment.watermarks) {
     Timers& timers = TimersOf(clock);
     timers.watermark = watermark;
-    for (const auto& [due, station] : timers.due) {
-      if (due > watermark) break;
-      Activate(residents_.at(station));
-    }
+    if (!moment.closing) timers.before_closing = watermark;
+    ActivateUpTo(timers, watermark);
   }
-  if (!moment.ended) return;
-  for (auto& [id, resident] : residents_) Activate(resident);
+  StepTime time = {.ended = moment.ended, .clock = moment.clock};
+  if (const std::optional<Closing>& closing = moment.closing)
+    time.closed = closing->stage == stage ? closing->frontier : kBeginningOfTime;
+  if (time.frontier() != kBeginningOfTime) ActivateClosing(time.frontier());
+  backlog_seen_ = moment.backlog > 0 ? backlog_seen_ + moment.backlog
+                                     : std::max(backlog_seen_, last_rest_ends_);
+
+  std::ranges::sort(active_, {}, [](const Resident* resident) { return resident->station->id; });
+  for (Resident* resident : active_) {
+    if (resident->rests_until <= backlog_seen_)
+      Advance(*resident, time, moment.backlog > 0, output);
+    Record(*resident, resident->stem->bytes(), resident->stem->due());
+  }
+  std::erase_if(active_, [](const Resident* resident) { return !resident->active; });
+}
+
+void Shard::Advance(Resident& resident, StepTime time, bool may_rest, Output output) {
+  const Station& station = *resident.station;
+  if (station.clock) {
+    const Timers& timers = TimersOf(*station.clock);
+    time.watermark = timers.watermark;
+    if (time.closed) time.closed = std::max(*time.closed, timers.before_closing);
+  }
+  uint64_t weight = 0;
+  resident.stem->Advance(time, [&](const Changes& changes) {
+    emitted_ += changes.rows.size;
+    if (may_rest && !station.clock) weight += WeightOf(changes.rows);
+    output(station, changes);
+  });
+  resident.active = false;
+  const uint64_t earned = kUsualChangesPerRow * std::exchange(resident.received, 0);
+  if (weight <= earned) return;
+  resident.rests_until = backlog_seen_ + ((weight - earned) * kRestPerChange);
+  last_rest_ends_ = std::max(last_rest_ends_, resident.rests_until);
+}
+
+void Shard::ActivateUpTo(const Timers& timers, int64_t time) {
+  for (const auto& [due, station] : timers.due) {
+    if (due > time) break;
+    Activate(residents_.at(station));
+  }
+}
+
+void Shard::ActivateClosing(int64_t frontier) {
+  if (frontier == kEndOfTime) {
+    for (auto& [id, resident] : residents_) Activate(resident);
+  } else {
+    for (const Timers& timers : timers_) ActivateUpTo(timers, frontier);
+  }
+}
+
+int64_t Shard::FirstDueAfter(int64_t time) const {
+  int64_t first = kEndOfTime;
+  for (const Timers& timers : timers_) {
+    const auto next = timers.due.upper_bound({time, std::numeric_limits<StationId>::max()});
+    if (next != timers.due.end()) first = std::min(first, next->first);
+  }
+  return first;
 }
 
 const Stem* Shard::Find(const Station& station) const {

@@ -16,6 +16,7 @@ namespace weir {
 class ShardSet : public StateKeeper {
  public:
   Shard& at(uint32_t stage, uint32_t shard) { return stages_[stage][shard]; }
+  const Shard& at(uint32_t stage, uint32_t shard) const { return stages_[stage][shard]; }
   uint32_t stages() const { return stages_.size(); }
   // The stages that go have no stations left.
   void SetStages(uint32_t stages) { stages_.resize(stages); }

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "core/bytes.h"
@@ -44,12 +45,14 @@ using Emit = absl::FunctionRef<void(const Changes&)>;
 // The time of one step, as one operator sees it.
 struct StepTime {
   // What waits for a time up to and including this one is complete.
-  int64_t frontier() const { return ended ? kEndOfTime : watermark; }
+  int64_t frontier() const { return ended ? kEndOfTime : closed.value_or(watermark); }
 
   // No row of a later step is older than this. Rows of this step may be. It never decreases.
   int64_t watermark = kBeginningOfTime;
   bool ended = false;  // No row at all follows this step.
   int64_t clock = 0;   // When the step was admitted. It never decreases.
+  // The frontier, while the end of the input is spread over several steps.
+  std::optional<int64_t> closed;
 };
 
 // One shard of one operator's state, used by one thread at a time.
@@ -63,7 +66,8 @@ class Stem {
   // For an operator with no key, on the shard that will get the intake's rows, before any of them.
   virtual void Start(IntakeId /*intake*/) {}
   // Any number of rows, in arrival order. No value is an error, and no row is late. A step makes
-  // any number of these calls, and then one of Advance.
+  // any number of these calls, and then one of Advance. With no clock, several steps may count as
+  // one.
   virtual void Insert(const Changes& changes) = 0;
   // Emits what the step has changed, netted for each key, and a retraction before its replacement.
   // Called only for a step that brought this SteM something, reached due(), or ended the input.

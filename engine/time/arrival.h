@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "flux/closing.h"
 #include "ingest/source.h"
 
 namespace weir {
@@ -39,6 +41,7 @@ struct Arrival {
   std::shared_ptr<const Chunk> chunk;  // Null if only time passes.
   Partition partition;                 // Of the chunk.
   bool last = false;                   // The input has ended, and every window closes.
+  std::optional<Closing> closing;      // With `last`: only so many close in this step.
 };
 
 }  // namespace weir

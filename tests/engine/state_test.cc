@@ -123,13 +123,48 @@ TEST(StateTest, TheQueryWithTheMostStateFailsAndTheOthersGoOn) {
   session.Insert("s", Rows(300'000, 10, 10), kCsv);
 
   const Engine::Status status = session.engine().status();
-  EXPECT_THAT(
-      status.report.failed_queries.examples,
-      ::testing::ElementsAre(HasSubstr("\"hog\": its state"), HasSubstr("\"reader\": it reads")));
+  EXPECT_THAT(status.report.failed_queries.examples,
+              ::testing::ElementsAre(HasSubstr("\"hog\" has failed: its state"),
+                                     HasSubstr("\"reader\" has failed: it reads")));
   EXPECT_LT(status.state_bytes, kBudget / 4);
   EXPECT_THAT(session.Rows("all_rows"), ::testing::ElementsAre("300010"));
   EXPECT_THAT([&] { session.Execute("SELECT * FROM hog"); },
               ThrowsMessage<std::runtime_error>(HasSubstr("has failed")));
+}
+
+TEST(StateTest, LargeStateClosesInSeveralStepsWithTheSameResults) {
+  Recording journal;
+  Session session({.threads = 2, .journal = &journal});
+  session.Execute(R"(
+    CREATE STREAM s (ts timestamptz, k integer, v double precision) WITH (epoch_unit = 'ms');
+    CREATE QUERY sizes AS SELECT count(*) AS windows, sum(n) AS n FROM (SELECT count(*) AS n
+      FROM hop(s, ts, interval '1 s', interval '3 s') GROUP BY window_end, k);
+    CREATE QUERY once AS SELECT max(copies) FROM (SELECT count(*) AS copies FROM (
+      SELECT window_start FROM tumble((SELECT window_end - interval '1 day' AS t
+        FROM session(s, ts, interval '1 s', k) GROUP BY window_end, k), t, interval '1 min')
+      GROUP BY 1) GROUP BY window_start);)");
+  session.Insert("s", Rows(0, 100'000, 2'000'000'000), kCsv);
+  journal.entries.clear();
+  session.Finish();
+
+  EXPECT_GT(journal.entries.size(), 300'000 / 32'768);
+  EXPECT_THAT(session.Rows("sizes"), ::testing::ElementsAre(::testing::EndsWith("300000")));
+  EXPECT_THAT(session.Rows("once"), ::testing::ElementsAre("1"));
+}
+
+TEST(StateTest, AResultThatEveryRowChangesIsNotGivenAgainForEveryChunkOfABacklog) {
+  constexpr int kRows = 20'000;
+  Session session;
+  session.Execute(R"(
+    CREATE STREAM s (k integer, note text);
+    CREATE QUERY shares AS SELECT k, sum(count(*)) OVER () AS total FROM s GROUP BY k;
+    CREATE QUERY totals AS SELECT DISTINCT total FROM shares;)");
+  std::string rows;
+  for (int k = 0; k < kRows; ++k) rows += fmt::format("{},{:x<500}\n", k, "");
+  session.Insert("s", rows, kCsv);
+
+  EXPECT_THAT(session.Rows("totals"), ::testing::ElementsAre(std::to_string(kRows)));
+  EXPECT_LT(session.engine().status().report.results, 8 * kRows);
 }
 
 TEST(StateTest, StateIsFreedAsTimePassesAndAsQueriesAreDropped) {
