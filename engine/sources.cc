@@ -4,6 +4,7 @@
 
 #include "engine/stream_options.h"
 #include "engine/stream_rows.h"
+#include "engine/time/time_rules.h"
 
 namespace weir {
 
@@ -94,6 +95,10 @@ std::vector<std::string> Sources::OpenInputs() {
     const Stream& stream = *catalog_.FindStream(name);
     if (stream.plan.filters().size() > 0 && !feeds_.Reads(stream))
       notices_.push_back(fmt::format("stream \"{}\" has no source or input", name));
+    if (const TimeRules rules = TimeRules::Of(stream.definition); rules.lateness && !rules.column) {
+      notices_.push_back(fmt::format(
+          "the lateness of stream \"{}\" has no effect, since it has no event_time", name));
+    }
   }
   return std::exchange(notices_, {});
 }

@@ -86,6 +86,16 @@ void Catalog::Unwire(const Query& query, const Parts& parts) {
 }
 
 void Catalog::RunReplays(std::span<const Part> taken_back, std::span<const Part> given) {
+  // Queries that fork and meet again have far more paths than parts, so look before listing them.
+  bool has_rows = false;
+  for (const std::span<const Part> parts : {taken_back, given}) {
+    WalkUpstream(parts, Reach::kThroughQueries, [&](const Part& part, bool /*first*/) {
+      const OperatorNode* node = part.stream->node;
+      has_rows |= node != nullptr && node->members[part.member].start < graph_.epoch();
+    });
+  }
+  if (!has_rows) return;
+
   std::vector<Replay> replays;
   Replay onward = {.diff = -1};
   PlanReplays(taken_back, onward, replays);

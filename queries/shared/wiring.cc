@@ -49,6 +49,15 @@ bool IsNetted(const SelectPlan& select) {
   return std::ranges::count(shown, false) == 0;
 }
 
+// The ways by which a watermark reaches the clock. It stops counting once they are over `most`.
+size_t CountPaths(const Clock& clock, size_t most) {
+  size_t paths = clock.inputs.empty() ? 1 : 0;
+  for (const ClockPtr& input : clock.inputs) {
+    if (paths <= most) paths += CountPaths(*input, most - paths);
+  }
+  return paths;
+}
+
 }  // namespace
 
 Wiring::~Wiring() {
@@ -170,6 +179,12 @@ OperatorNode& Wiring::FindNode(const Request& request, std::string_view shape,
   if (stage >= kMaxStages) {
     throw Error(sqlstate::kTooComplex,
                 fmt::format("rows would pass through more than {} stateful operators", kMaxStages))
+        .At(operation.place);
+  }
+  if (operation.clock && CountPaths(*operation.clock, kMaxBranches) > kMaxBranches) {
+    throw Error(sqlstate::kTooComplex,
+                fmt::format("its time would come through more than {} different chains of windows",
+                            kMaxBranches))
         .At(operation.place);
   }
   return graph_.FindOrAdd(NodeKey(request, shape), operation, stage, set_up);

@@ -171,3 +171,51 @@ def test_a_failed_query_is_announced_while_the_run_goes_on():
         output, _ = weir.communicate(b'{"n":-1}\n', timeout=60)
     assert weir.returncode == 1
     assert output.endswith(b"select#1,-1,\n")
+
+
+@pytest.mark.parametrize("options", ["", "WITH (event_time = 'ts')"])
+def test_windows_that_all_close_at_the_end_come_in_order_and_within_memory(tmp_path, options):
+    stats, path = tmp_path / "stats.json", tmp_path / "s.csv"
+    minutes = [f"2026-03-01 {minute // 60:02}:{minute % 60:02}:00" for minute in range(600)]
+    path.write_text("ts,n\n" + "".join(f"{ts},{n}\n" for n in range(200) for ts in minutes))
+    done = run(
+        f"CREATE STREAM s (ts timestamptz, n integer) {options}; SELECT window_end, n, count(*) "
+        "FROM hop(s, ts, interval '1 minute', interval '3 days') GROUP BY 1, 2",
+        f"--input=s={path}",
+        "--memory=100MB",
+        "--threads=2",
+        "--output=csv",
+        f"--stats={stats}",
+    )
+    ends = [line.partition(",")[0] for line in done.stdout.splitlines()[1:]]
+    assert done.returncode == 0
+    assert len(ends) == 200 * (599 + 3 * 1440)
+    assert ends == sorted(ends)
+    assert json.loads(stats.read_text())["peak_rss_bytes"] < 100 << 20
+
+
+def test_a_lateness_with_no_event_time_gets_a_note():
+    done = run(WORDS + TOTALS, "--option=s.lateness=1 minute", rows=ROWS)
+    assert done.returncode == 0
+    assert 'lateness of stream "s" has no effect' in done.stderr
+
+
+def chain(first, step):
+    links = (f"CREATE QUERY q{n + 1} AS {step.format(f'q{n}')};" for n in range(50))
+    return f"CREATE QUERY q0 AS {first};" + "".join(links)
+
+
+def test_changing_queries_may_fork_and_meet_again_many_times():
+    step = "SELECT * FROM {0} WHERE total > 2 UNION ALL SELECT * FROM {0} WHERE total <= 2"
+    done = run(WORDS + chain(TOTALS, step), "--output=csv", rows=ROWS)
+    assert done.stdout.count("q50,") == 3
+
+
+def test_windows_that_fork_and_meet_again_too_often_are_refused():
+    step = " UNION ALL ".join(
+        f"SELECT window_start FROM tumble({{0}}, window_start, interval '{size} min') GROUP BY 1"
+        for size in (1, 2)
+    )
+    done = run(TIMED + chain(MINUTES, step), rows="")
+    assert done.returncode == 1
+    assert "different chains of windows" in done.stderr
