@@ -73,8 +73,9 @@ void Pass::RouteOutput(const OperatorNode& node, const Changes& changes,
 void Pass::Route(const Stream& stream, const Flow& flow) {
   const GroupedFilter& filters = stream.plan.filters();
   if (!stream.is_declared() && filters.size() >= kReadersWorthPlanning) {
-    stream.sample.Offer(flow.changes.rows, filters.size());
-    if (std::ranges::count(output_.stale, &stream) == 0 && filters.NeedsMaintenance())
+    // An index that is planned from a few rows can be far worse than one planned from none.
+    if (stream.sample.Offer(flow.changes.rows, filters.size()) &&
+        std::ranges::count(output_.stale, &stream) == 0 && filters.NeedsMaintenance())
       output_.stale.push_back(&stream);
   }
   if (seat_.levels.size() == flow.level) seat_.levels.emplace_back();

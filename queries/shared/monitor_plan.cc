@@ -51,9 +51,11 @@ bool CanServe(const AggregateCall& call, const MonitorPlan& plan) {
   return fixed_width && (plan.expiry != nullptr || MergesCheaply(call));
 }
 
-// A group costs more here than a light state does, so rows that never expire may make only one.
+// A group costs more here than in the plain operators, which is repaid only where many filters
+// each pick a few rows. So the filter must fix some column and, if rows never expire, the key.
 bool CanGroupBy(const ExprPtr& key, const ExprPtr& filter, bool rows_expire) {
-  return KeyIsExact(key->type.id) && (rows_expire || FixesColumn(filter, key->index));
+  const auto will_do = [&](uint32_t column) { return rows_expire || column == key->index; };
+  return KeyIsExact(key->type.id) && FixesColumn(filter, will_do);
 }
 
 }  // namespace

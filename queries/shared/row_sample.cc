@@ -14,15 +14,16 @@ constexpr uint64_t kOffersBetweenTakes = 127;
 
 }  // namespace
 
-void RowSample::Offer(const Batch& batch, size_t wanted) {
+bool RowSample::Offer(const Batch& batch, size_t wanted) {
   wanted = std::min(wanted, kMaxRows);
-  if (rows_ >= wanted && ++offers_ % kOffersBetweenTakes != 0) return;
+  if (rows_ >= wanted && ++offers_ % kOffersBetweenTakes != 0) return true;
   const std::scoped_lock lock(mutex_);
   Kept& kept = kept_.emplace_back();
   kept.rows = Copy(batch, std::min(batch.size, kMaxRowsOfOneBatch), kept.arena);
   rows_ += kept.rows.size;
   for (; rows_ - kept_.front().rows.size >= wanted; kept_.pop_front())
     rows_ -= kept_.front().rows.size;
+  return rows_ >= wanted;
 }
 
 void RowSample::ForEach(absl::FunctionRef<void(const Batch&)> take) const {

@@ -16,7 +16,8 @@ namespace weir {
 class RowSample {
  public:
   // Any thread may, during steps. It keeps about `wanted` rows.
-  void Offer(const Batch& batch, size_t wanted);
+  // Returns whether it has that many.
+  bool Offer(const Batch& batch, size_t wanted);
 
   // These two are for between steps.
   void ForEach(absl::FunctionRef<void(const Batch&)> take) const;

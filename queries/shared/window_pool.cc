@@ -104,9 +104,9 @@ bool MergesCheaply(const AggregateCall& call) {
          call.order.empty() && call.constants.empty();
 }
 
-bool FixesColumn(const ExprPtr& filter, uint32_t column) {
+bool FixesColumn(const ExprPtr& filter, absl::FunctionRef<bool(uint32_t)> wanted) {
   return std::ranges::any_of(TermsOf(filter), [&](const ExprPtr& term) {
-    return IsEqualityOnColumn(term) && ConstantCall::Of(*term)->operand->index == column;
+    return IsEqualityOnColumn(term) && wanted(ConstantCall::Of(*term)->operand->index);
   });
 }
 

@@ -5,6 +5,8 @@
 // each filter, for the operator to answer. Any others share only with queries of the same shape.
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <cstdint>
 #include <optional>
 
@@ -32,8 +34,8 @@ std::optional<WindowMember::Guard> GuardOf(const Expr& having, uint32_t first_ag
 
 // Whether the call's states are small, and the order in which they are merged does not matter.
 bool MergesCheaply(const AggregateCall& call);
-// Whether the filter holds for only one value of the column.
-bool FixesColumn(const ExprPtr& filter, uint32_t column);
+// Whether the filter holds for only one value of some column that is `wanted`.
+bool FixesColumn(const ExprPtr& filter, absl::FunctionRef<bool(uint32_t)> wanted);
 
 using WindowPool = OperatorPool<WindowOperator>;
 

@@ -78,7 +78,12 @@ void MonitorStep::Insert(const Changes& changes) {
 }
 
 void MonitorStep::Advance(int64_t watermark, Emit emit) {
-  while (const std::optional<GroupId> group = state_.timers.Fire(watermark)) VisitOf(*group);
+  std::vector<GroupId> due;
+  while (const std::optional<GroupId> group = state_.timers.Fire(watermark)) {
+    __builtin_prefetch(&state_.groups[*group]);
+    due.push_back(*group);
+  }
+  for (const GroupId group : due) VisitOf(group);
 
   const std::vector<Entry> arrivals = ArrivalsByVisit();
   Entries rest = arrivals;
