@@ -44,11 +44,16 @@ uint64_t Eddy::Route(const Batch& batch, Output output) {
   router_.BeginBatch();
   unsorted_.runs.clear();
   unsorted_.words.clear();
+  unsorted_.matches.clear();
   filters_.Probe(keys_, scratch_, unsorted_);
   SortByRow(unsorted_.runs, batch.size, row_starts_, candidates_.runs);
   SortByRow(unsorted_.words, batch.size, row_starts_, candidates_.words);
 
   const std::span<const uint64_t> live = filters_.live_blocks();
+  std::erase_if(unsorted_.matches,
+                [&](const LineageWord& match) { return (match.bits & live[match.block]) == 0; });
+  SortByRow(unsorted_.matches, batch.size, row_starts_, candidates_.matches);
+  std::span<const LineageWord> certain = candidates_.matches;
   uint64_t misses = 0;
   uint64_t sifted_out = 0;
   auto run = candidates_.runs.begin();
@@ -69,8 +74,13 @@ uint64_t Eddy::Route(const Batch& batch, Output output) {
         count += std::popcount(word->bits);
       }
     }
-    misses += RouteLineage(output);
+    const size_t done =
+        std::ranges::lower_bound(certain, row, {}, &LineageWord::row) - certain.begin();
+    misses += RouteLineage(certain.first(done), output);
+    certain = certain.subspan(done);
   }
+  failures_.clear();
+  if (!certain.empty()) output(certain, failures_);
   filters_.ReportMisses(batch.size, misses + (sifted_out / kSiftedPerMiss));
   return misses;
 }
@@ -107,11 +117,17 @@ inline std::span<const QuerySlot> Eddy::Sift(const Candidates::Run& run) {
   return {sifted_.data(), next};
 }
 
-uint64_t Eddy::RouteLineage(Output output) {
+uint64_t Eddy::RouteLineage(std::span<const LineageWord> certain, Output output) {
   failures_.clear();
   const uint64_t misses = router_.Route(lineage_, failures_);
   lineage_.Compact();
-  if (!lineage_.words().empty() || !failures_.empty()) output(lineage_.words(), failures_);
+  std::span<const LineageWord> matches = lineage_.words();
+  if (!certain.empty()) {
+    merged_.resize(matches.size() + certain.size());
+    std::ranges::merge(matches, certain, merged_.begin(), {}, &LineageWord::row, &LineageWord::row);
+    matches = merged_;
+  }
+  if (!matches.empty() || !failures_.empty()) output(matches, failures_);
   return misses;
 }
 

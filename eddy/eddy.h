@@ -22,7 +22,7 @@ namespace weir {
 // routes.
 class Eddy {
  public:
-  // The matches are ordered by row and then slot. Both are valid only during the call.
+  // The matches are ordered by row. Both are valid only during the call.
   using Output = absl::FunctionRef<void(std::span<const LineageWord> matches,
                                         std::vector<RowFailure>& failures)>;
 
@@ -37,7 +37,8 @@ class Eddy {
  private:
   // The slots of the postings that pass the sieve, valid until the next call.
   std::span<const QuerySlot> Sift(const Candidates::Run& run);
-  uint64_t RouteLineage(Output output);
+  // `certain` are more matches of the same rows.
+  uint64_t RouteLineage(std::span<const LineageWord> certain, Output output);
   void MatchAll(uint32_t rows, Output output);
 
   const GroupedFilter& filters_;
@@ -50,6 +51,7 @@ class Eddy {
   std::vector<QuerySlot> sifted_;
   Lineage lineage_;
   std::vector<LineageWord> all_words_;
+  std::vector<LineageWord> merged_;
   std::vector<RowFailure> failures_;
 };
 

@@ -160,6 +160,7 @@ void GroupedFilter::Reclaim(QuerySlot slot) {
 
 void GroupedFilter::Probe(BatchKeys& keys, Tree::Scratch& scratch, Candidates& candidates) const {
   for (const Segment& segment : segments_) {
+    segment.points.Probe(keys, candidates.matches);
     segment.tree.Probe(keys, scratch, candidates);
     segment.scan.Probe(keys, candidates);
   }

@@ -34,6 +34,11 @@ class GroupedFilter {
   explicit GroupedFilter(size_t merge_limit = kDefaultMergeLimit) : merge_limit_(merge_limit) {}
   ~GroupedFilter() { stop_.request_stop(); }
 
+  // Before any Add. A column is otherwise taken never to hold an error.
+  void SetFallibleColumns(std::function<bool(uint32_t)> can_fail) {
+    terms_.SetFallibleColumns(std::move(can_fail));
+  }
+
   // The query sees rows from the next Maintain on.
   QuerySlot Add(const ExprPtr& condition);
   // It sees no more rows. The slot may be given out again after a later Maintain.

@@ -17,6 +17,7 @@
 #include "engine/pass.h"
 #include "engine/report.h"
 #include "engine/settings.h"
+#include "engine/step_sizer.h"
 #include "engine/time/arrival.h"
 #include "engine/time/watermarks.h"
 #include "flux/shard_set.h"
@@ -85,6 +86,7 @@ class Dataflow : private CatalogHost {
   Catalog catalog_;
   ShardSet shards_;  // After the catalog, whose operators its SteMs read.
   Watermarks watermarks_;
+  StepSizer sizer_;
   int64_t clock_ = kBeginningOfTime;
   bool catalog_changed_ = false;  // Since the last upkeep.
   bool clocks_changed_ = false;   // Since the last step.

@@ -125,6 +125,7 @@ void Dataflow::DataflowStep::Sequence() {
   moment_.closing = arrival_.closing;
   if (memory_->records.size() >= kRowsOfABacklog) moment_.backlog = memory_->records.size();
   flow_.behind_ = moment_.backlog > 0 && stages_ > 0;
+  moment_.continues = flow_.sizer_.Continues(flow_.behind_ ? arrival_.chunk->size_bytes() : 0);
   RecordLate(passage.late);
   passage.moved.push_back(nullptr);
   ReadClocks(passage.moved);

@@ -60,6 +60,8 @@ void Shard::Advance(const Moment& moment, uint32_t stage, Output output) {
   backlog_seen_ = moment.backlog > 0 ? backlog_seen_ + moment.backlog
                                      : std::max(backlog_seen_, last_rest_ends_);
 
+  if (moment.continues) return;
+
   std::ranges::sort(active_, {}, [](const Resident* resident) { return resident->station->id; });
   for (Resident* resident : active_) {
     if (resident->rests_until <= backlog_seen_)

@@ -23,7 +23,8 @@ struct Moment {
   int64_t clock = 0;
   bool ended = false;
   std::optional<Closing> closing;
-  uint32_t backlog = 0;  // The rows of the step's input, if they are so many that more must wait.
+  uint32_t backlog = 0;    // The rows of the step's input, if they are so many that more must wait.
+  bool continues = false;  // In a backlog: every SteM takes this step as one with the next.
   std::vector<std::pair<ClockId, int64_t>> watermarks;  // Of the clocks that have moved.
   std::vector<bool> late;  // By place in the step's input. Empty if no row is.
 };

@@ -37,15 +37,16 @@ TermId Terms::Acquire(const ExprPtr& expr, Keying keying) {
   const TermId id = ids_.Acquire(key_, [] { return std::monostate(); });
   terms_.resize(ids_.id_limit());
   Term& term = terms_[id];
+  const bool is_bare = expr->kind == Expr::Kind::kColumn;
   if (ids_.uses(id) == 1) {
     term = {.op = op,
             .parameter_row = operators_[op].expr.parameters().Add(constants_),
-            .is_column = expr->kind == Expr::Kind::kColumn};
+            .is_column = is_bare && !column_can_fail_(expr->index)};
   } else {
     operators_.Release(op);  // An operator has one use for each term.
   }
   if (!term.is_shared &&
-      (term.is_column || (ids_.uses(id) >= kUsesToShare && shared_.size() < kMaxSharedTerms))) {
+      (is_bare || (ids_.uses(id) >= kUsesToShare && shared_.size() < kMaxSharedTerms))) {
     term.is_shared = true;
     shared_.insert(id);
   }

@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,7 @@ using OperatorId = uint32_t;
 struct Term {
   OperatorId op = 0;
   uint32_t parameter_row = 0;
-  // A bare column, whose keys cost next to nothing and cannot fail.
+  // A bare column that cannot fail, whose keys cost next to nothing.
   bool is_column = false;
   // Worth computing for every row, and so open to indexing: a column, or a term with several uses.
   bool is_shared = false;
@@ -33,6 +34,9 @@ struct Term {
 // Any number of threads may read it, while none changes it.
 class Terms {
  public:
+  void SetFallibleColumns(std::function<bool(uint32_t)> can_fail) {
+    column_can_fail_ = std::move(can_fail);
+  }
   TermId Acquire(const ExprPtr& expr, Keying keying);
   void Release(TermId term);
 
@@ -68,6 +72,7 @@ class Terms {
   std::vector<Term> terms_;  // Dense, since the router reads them at random.
   absl::flat_hash_set<TermId> shared_;
   Dictionary dictionary_;
+  std::function<bool(uint32_t)> column_can_fail_ = [](uint32_t /*column*/) { return false; };
 
   std::string key_;
   std::vector<Datum> constants_;

@@ -29,6 +29,7 @@ struct Candidates {
 
   std::vector<Run> runs;
   std::vector<LineageWord> words;
+  std::vector<LineageWord> matches;  // Certain ones, each of one query.
 };
 
 }  // namespace weir

@@ -25,10 +25,14 @@ Segment Segment::Build(std::vector<QuerySlot> slots, std::span<const FilterNode*
   sample.CountLiterals(filters);
 
   CoverChooser chooser(sample, all_rows, filters.size());
+  std::vector<bool> is_point(filters.size());
+  segment.points = Points::Build(segment.slots, filters, is_point);
+
   Arena arena;
   std::vector<TreeBuilder::Item> items;
   items.reserve(filters.size());
   for (size_t i = 0; i < filters.size(); ++i) {
+    if (is_point[i]) continue;
     const Cover cover = chooser.Choose(*filters[i]);
     for (const Alternative& alternative : cover.alternatives) {
       if (std::ranges::any_of(alternative, IsImpossible)) continue;

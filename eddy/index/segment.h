@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "eddy/filter/filter.h"
+#include "eddy/index/points.h"
 #include "eddy/index/sample.h"
 #include "eddy/index/scan.h"
 #include "eddy/index/tree.h"
@@ -20,6 +21,7 @@ struct Segment {
 
   std::vector<QuerySlot> slots;
   uint32_t sampled_rows = 0;
+  Points points;
   Tree tree;
   Scan scan;
 };

@@ -64,6 +64,9 @@ class PartExplainer {
   void ExplainIndex() {
     const Segment& segment = filters_.SegmentOf(slot_);
     const size_t before = lines_.size();
+    std::vector<std::string> columns;
+    for (const TermId term : segment.points.ColumnsOf(slot_)) columns.push_back(Sql(term));
+    if (!columns.empty()) Say(fmt::format("  Index: hash on {}", fmt::join(columns, ", ")));
     for (const Tree::Path& path : segment.tree.PathsTo(slot_)) {
       std::vector<std::string> levels;
       for (const auto& [access, term] : path)

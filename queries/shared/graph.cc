@@ -17,6 +17,12 @@ OperatorNode& Graph::FindOrAdd(std::string_view key, const Operation& operation,
       node->grows_forever = GrowsForever(operation.spec, operation.input);
       node->output.depth = stage + 1;
       set_up(*node);
+      if (ComputesValues(operation.spec)) {
+        node->output.plan.filters().SetFallibleColumns(
+            [keys = operation.input.keys, member = node->member_column](uint32_t column) {
+              return column >= keys && column != member;
+            });
+      }
       return node;
     });
     Station& station = nodes_[*id]->station;

@@ -60,6 +60,12 @@ std::string DescribeOwnPart(const OperatorSpec& spec) {
       spec);
 }
 
+bool ComputesValues(const OperatorSpec& spec) {
+  return std::visit(
+      [](const auto& one) { return requires { one.aggregates; } || requires { one.calls; }; },
+      spec);
+}
+
 bool GrowsForever(const OperatorSpec& spec, const OperatorInput& input) {
   if (const auto* groups = std::get_if<RunningGroups>(&spec)) {
     return input.keys > 0 || !std::ranges::all_of(groups->aggregates, [](const auto& call) {

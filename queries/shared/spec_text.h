@@ -16,6 +16,8 @@ std::string SharedPartOf(const Operation& operation);
 std::string_view KindOf(const OperatorSpec& spec);
 std::string DescribeOwnPart(const OperatorSpec& spec);
 
+// Whether its output can hold errors, such as the overflow of a sum.
+bool ComputesValues(const OperatorSpec& spec);
 // Whether it keeps something of every key or row that it is given, however time passes.
 bool GrowsForever(const OperatorSpec& spec, const OperatorInput& input);
 

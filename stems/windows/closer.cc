@@ -16,12 +16,13 @@ bool Crowded(const History& history, const Cell& cell) {
   return history.slices.size() > kMaxKeptSlices * (cell.ladder ? cell.ladder->size() : 1);
 }
 
-// False only if no member has the part in its range and a threshold that the reading meets.
-bool MayWant(const View& view, const WindowState::Alarm& alarm) {
-  size_t patience = 32;
+// False only if no member has the part in its range, a threshold that the reading meets, and the
+// consent of `also`.
+bool MayWant(const View& view, const WindowState::Alarm& alarm, const auto& also) {
+  size_t patience = 128;
   for (const Seat& seat : view.seats) {
     if (seat.rung > alarm.height) return false;
-    if (seat.threshold <= alarm.reading || --patience == 0) return true;
+    if ((seat.threshold <= alarm.reading && also(seat)) || --patience == 0) return true;
   }
   return false;
 }
@@ -39,7 +40,7 @@ void Closer::AdvanceTo(int64_t frontier) {
       rest = rest.subspan(count);
     }
     for (const WindowState::Alarm& alarm : state_.alarms.Take(now_)) {
-      if (const Cell* cell = state_.CellOf(alarm.group)) Raise(alarm, *cell, now_ - 1);
+      if (const Cell* cell = state_.CellOf(alarm.group)) RaiseForRow(alarm, *cell);
     }
     for (const GroupId group : std::exchange(crowded_, {})) FoldAll(group, *state_.CellOf(group));
     Fire(state_.firings.Take(now_));
@@ -124,11 +125,26 @@ void Closer::Keep(const Closing& slice, const Cell& cell) {
       });
 }
 
-void Closer::Raise(const WindowState::Alarm& alarm, const Cell& cell, int64_t time) {
+void Closer::RaiseForRow(const WindowState::Alarm& alarm, const Cell& cell) {
+  const int64_t time = now_ - 1;
+  if (alarm.reading == Screen::kAlarm) return Raise(alarm, cell, time);
+  Raise(alarm, cell, time,
+        AverageScreen::For(cell, alarm.screen, cells_, state_.watches[alarm.group].rows, time));
+}
+
+void Closer::Raise(const WindowState::Alarm& alarm, const Cell& cell, int64_t time,
+                   const std::optional<AverageScreen>& second_look) {
   const bool by_range = cell.ladder && cell.screens[alarm.screen].blames_parts();
   for (const Audience::Watcher& watcher : cell.audiences[alarm.screen].watchers) {
     if (alarm.reading < watcher.trigger) continue;
-    if (by_range && !MayWant(cells_.view(watcher.view), alarm)) continue;
+    if (by_range || second_look) {
+      const View& view = cells_.view(watcher.view);
+      const int64_t pane_start = second_look ? cells_.window(view.window).PaneOf(time).start : 0;
+      const auto may_reach = [&](const Seat& seat) {
+        return !second_look || second_look->MayReach(seat, pane_start);
+      };
+      if (!MayWant(view, alarm, may_reach)) continue;
+    }
     Wake(alarm.group, watcher, time);
   }
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "stems/windows/average_screen.h"
 #include "stems/windows/panes.h"
 #include "stems/windows/window_output.h"
 #include "stems/windows/window_state.h"
@@ -37,7 +38,9 @@ class Closer {
   void Estimate(std::span<const Closing> slices);
   void EmitWhole(const Closing& slice, const Cell& cell);
   void Keep(const Closing& slice, const Cell& cell);
-  void Raise(const WindowState::Alarm& alarm, const Cell& cell, int64_t time);
+  void RaiseForRow(const WindowState::Alarm& alarm, const Cell& cell);
+  void Raise(const WindowState::Alarm& alarm, const Cell& cell, int64_t time,
+             const std::optional<AverageScreen>& second_look = std::nullopt);
   // Sees to it that the view puts together each window that holds `time` and has yet to end.
   void Wake(GroupId group, const Audience::Watcher& watcher, int64_t time);
   void Fire(std::span<const WindowState::Firing> firings);

@@ -9,6 +9,7 @@ Screen::Screen(const AggregateCall& call, bool above, uint16_t& totals) : above_
   const std::string_view name = call.function->doc.name;
   if (name == "min" || name == "max" || name == "avg") {
     bound_ = Bound::kGreatest;
+    averages_ = name == "avg" && !call.filter;
   } else if ((name == "count" || name == "sum") && totals < std::numeric_limits<uint16_t>::max()) {
     bound_ = Bound::kTotal;
     total_ = totals++;

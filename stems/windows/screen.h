@@ -73,6 +73,8 @@ class Screen {
   bool reads() const { return bound_ != Bound::kNone; }
   // Whether an alarm concerns only the members whose ranges hold the part that raised it.
   bool blames_parts() const { return bound_ == Bound::kGreatest; }
+  // Of every row, with no FILTER.
+  bool averages() const { return averages_; }
   bool above() const { return above_; }
   // The column whose value is the estimate of one row. Without one, that is 1.
   std::optional<uint32_t> column() const { return counts_ ? std::nullopt : std::optional(column_); }
@@ -89,6 +91,7 @@ class Screen {
   Bound bound_ = Bound::kNone;
   bool above_ : 1 = true;
   bool counts_ : 1 = true;
+  bool averages_ : 1 = false;
 };
 
 }  // namespace weir::windows
