@@ -154,7 +154,7 @@ TEST_F(Stateful, OrderIsObeyedWhereItShows) {
   EXPECT_THAT(Branches("SELECT array_agg(v) FROM (SELECT v FROM e ORDER BY w DESC)"),
               HasSubstr("array_agg(0 by1-)"));
   EXPECT_EQ(Branches("SELECT * FROM (SELECT v FROM e ORDER BY w) LIMIT 2"),
-            "Top(keys0 by0 1..2)[e: w v]: v");
+            "Top(keys0 by0 1..2)[e: w v]: v w");
   EXPECT_EQ(Branches("SELECT v FROM e ORDER BY ts"), "InTime(keys0 at0 by0 calls0)[e: ts v]: v");
   EXPECT_EQ(Branches("SELECT other FROM e ORDER BY 1"),
             "OnClose(keys0 by0 calls0)[e: other]: other");
