@@ -5,8 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-
-#include <functional>
 #include <limits>
 #include <map>
 #include <optional>

@@ -87,8 +87,7 @@ ExprPtr Rewrite(const ExprPtr& expr, absl::FunctionRef<ExprPtr(const ExprPtr&)> 
     for (const ExprPtr& operand : expr->arguments) {
       operands.push_back(Rewrite(operand, replace, builder, token));
     }
-    result =
-        operands == expr->arguments ? expr : Rebuild(*expr, std::move(operands), builder, token);
+    result = operands == expr->arguments ? expr : Rebuild(*expr, operands, builder, token);
   }
   builder.SpendOn(*result, token);
   return result;

@@ -84,7 +84,7 @@ class CorpusRun {
     } else if (command == "clock") {
       now_ = ParseDatum(record.body.at(0), TypeId::kTimestampTz, arena_)->As<TimestampTz>().micros;
     } else if (command == "finish") {
-      session_.Finish();
+      session_.EndInput();
     } else if (command == "changes") {
       ExpectChanges(record);
     } else if (command == "result") {

@@ -103,7 +103,7 @@ TEST(PostgresAggregatesTest, SharedRandomQueriesGiveWhatPostgresDoes) {
       twins.Insert(random.Rows(rows));
       compare(/*ended=*/false);
     }
-    twins.weir().Finish();
+    twins.weir().EndInput();
     compare(/*ended=*/true);
     const Report report = twins.weir().engine().status().report;
     EXPECT_EQ(report.rejects.count + report.query_errors.count, 0);

@@ -253,7 +253,7 @@ void Check(uint64_t seed, PostgresServer& postgres) {
     InsertStep(step, random, postgres, weir);
     if (step == kSteps / 2) weir.Restart();
     const bool last = step == kSteps - 1;
-    if (last) weir.Finish();
+    if (last) weir.EndInput();
     for (int i = 0; i < kQueries; ++i) {
       const Query& query = queries[i];
       if (query.waits && !last) continue;

@@ -66,7 +66,7 @@ std::vector<std::string> Session::Rows(const std::string& query) const {
   return rows;
 }
 
-void Session::Finish() {
+void Session::EndInput() {
   Run();
   engine_->Finish();
 }

@@ -28,7 +28,7 @@ class Session : private Printer, private Journal {
   // The rows that the query has now, sorted. Throws if it ever took back a row that it lacked.
   std::vector<std::string> Rows(const std::string& query) const;
   // Ends the input, which closes every window.
-  void Finish();
+  void EndInput();
   // Goes on with a new engine, restored from a snapshot of this one. Its sources are not restored.
   void Restart();
 

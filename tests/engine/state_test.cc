@@ -65,7 +65,7 @@ TEST(StateTest, ReplayFromASnapshotGivesTheSameChangesOnAnyThreadsAndRoutes) {
   original.Insert("s", Rows(30'000, 30'000, 100), kCsv);
   original.Execute("DROP QUERY recent; CREATE QUERY most AS SELECT max(total) FROM totals");
   original.Insert("s", Rows(60'000, 30'000, 100), kCsv);
-  original.Finish();
+  original.EndInput();
   ASSERT_EQ(original.results().size(), 8);
   ASSERT_GT(original.engine().status().report.late.count, 0);
 
@@ -99,7 +99,7 @@ TEST(StateTest, ASnapshotThatIsDamagedOrOfOtherQueriesIsRefused) {
   original.Insert("s", Rows(0, 100, 5), kCsv);
   const std::string snapshot = original.engine().Snapshot();
 
-  const auto restore = [](std::span<const CatalogChange> catalog, std::string bytes) {
+  const auto restore = [](std::span<const CatalogChange> catalog, const std::string& bytes) {
     return [=] { Engine({}).Restore(catalog, bytes, nullptr); };
   };
   std::string flipped = snapshot;
@@ -145,7 +145,7 @@ TEST(StateTest, LargeStateClosesInSeveralStepsWithTheSameResults) {
       GROUP BY 1) GROUP BY window_start);)");
   session.Insert("s", Rows(0, 100'000, 2'000'000'000), kCsv);
   journal.entries.clear();
-  session.Finish();
+  session.EndInput();
 
   EXPECT_GT(journal.entries.size(), 300'000 / 32'768);
   EXPECT_THAT(session.Rows("sizes"), ::testing::ElementsAre(::testing::EndsWith("300000")));

@@ -11,8 +11,9 @@ namespace weir {
 
 Planning::Planning() {
   for (const std::string_view sql : {
-           "CREATE STREAM s (h smallint, i integer, l bigint, n numeric(12,2), r real, f float8, "
-           "t text, b boolean, d date, ts timestamp, tz timestamptz, j jsonb, a int[], ta text[])",
+           R"(CREATE STREAM s (h smallint, i integer, l bigint, n numeric(12,2), r real, f float8,
+                               t text, b boolean, d date, ts timestamp, tz timestamptz, j jsonb,
+                               a int[], ta text[]))",
            "CREATE STREAM u (x integer, y text)",
            R"(CREATE STREAM words ("user" text, "order" int, "Mixed" int, timestamp timestamp,
                                    time int, value int, date date, type text, name text))",

@@ -62,14 +62,18 @@ bool Changes(std::span<const Branch> branches) {
 }
 
 const Expr& WithoutTimeCasts(const Expr& time) {
-  // A UNION drops a modifier with a COALESCE of one argument.
-  const bool keeps_values = time.arguments.size() == 1 && IsTimestamp(time.type) &&
-                            time.type.modifier == Type::kNoModifier &&
-                            (time.kind == Expr::Kind::kCoalesce || time.IsCallOf("::"));
-  if (!keeps_values) return time;
-  const Expr& source = *time.arguments.front();
-  return IsTimestamp(source.type) || source.type.id == TypeId::kDate ? WithoutTimeCasts(source)
-                                                                     : time;
+  const auto keeps_values = [](const Expr& cast) {
+    if (cast.arguments.size() != 1 || !IsTimestamp(cast.type) ||
+        cast.type.modifier != Type::kNoModifier)
+      return false;
+    const Type source = cast.arguments.front()->type;
+    // A UNION drops a modifier with a COALESCE of one argument.
+    return (cast.kind == Expr::Kind::kCoalesce || cast.IsCallOf("::")) &&
+           (IsTimestamp(source) || source.id == TypeId::kDate);
+  };
+  const Expr* inner = &time;
+  while (keeps_values(*inner)) inner = inner->arguments.front().get();
+  return *inner;
 }
 
 ClockPtr ClockIn(const Branch& branch, const Expr& time) {

@@ -92,9 +92,8 @@ class Describer {
       operation_.changes = true;
     } else if (!spec.time) {
       operation_.clock = Derive(Clock::Kind::kEnd);
-    } else if (spec.mode == Over::Mode::kOnClose) {
-      CloseOn(*spec.time);
-    } else if (WaitFor(*spec.time) && std::ranges::none_of(spec.calls, LooksAhead)) {
+    } else if (spec.mode == Over::Mode::kOnClose ||
+               (WaitFor(*spec.time) && std::ranges::none_of(spec.calls, LooksAhead))) {
       CloseOn(*spec.time);
     }
   }

@@ -130,7 +130,9 @@ class SpellingCounts {
     if (at == spellings.end() || at->key != key) {
       spellings.insert(at, {key, diff});
       owned_bytes_ += sizeof(Spelling) + key.size();
-    } else if ((at->count += diff) == 0) {
+    } else if (at->count + diff != 0) {
+      at->count += diff;
+    } else {
       spellings.erase(at);
       owned_bytes_ -= sizeof(Spelling) + key.size();
     }

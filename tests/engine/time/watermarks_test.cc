@@ -206,7 +206,8 @@ TEST(Watermarks, NeitherOrderNorChunksNorRestartsChangeWhichRowsAreLate) {
       for (const auto& [row, reason] : line.Insert(name, {part.begin(), part.begin() + count}))
         found[name].push_back(done + row);
       if (random() % 4 == 0) line.Restart();
-      if ((done += count) < rows[name].size()) continue;
+      done += count;
+      if (done < rows[name].size()) continue;
       line.Tell(kEnded, {name});
       read.erase(next);
     }

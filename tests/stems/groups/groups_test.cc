@@ -114,8 +114,8 @@ TEST(SessionGroupsTest, EmitsEachSessionOnceWhenTheWatermarkReachesItsEnd) {
       while (!times.empty()) {
         auto next = times.begin();
         int64_t end = 0;
-        do end = *next + kGaps[key.first];
-        while (++next != times.end() && *next < end);
+        do end = *next++ + kGaps[key.first];
+        while (next != times.end() && *next < end);
         if (end > now + 25 && !ended) break;
         wanted.push_back(fmt::format("+ {}:{},{},{},{}", key.first, key.second, At(*times.begin()),
                                      At(end), std::distance(times.begin(), next)));
