@@ -186,8 +186,11 @@ void Dataflow::DataflowStep::RunShard(uint32_t stage, uint32_t shard, size_t sea
 void Dataflow::DataflowStep::Finish(size_t seat, CommitEarly commit_early) {
   ResultBatch results;
   std::vector<bool> needs_netting;
+  size_t count = 0;
+  for (const TaskOutput& task : memory_->tasks) count += task.held.size();
+  results.results.reserve(count);
   for (TaskOutput& task : memory_->tasks) {
-    task.held.AppendTo(results, needs_netting);
+    task.held.MoveTo(results, needs_netting);
     report_.Add(task.report);
     if (task.stale.empty()) continue;
     const std::scoped_lock lock(flow_.mutex_);

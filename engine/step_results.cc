@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <iterator>
 #include <string>
 #include <tuple>
 
@@ -40,29 +41,33 @@ Placing PlacingOf(const ResultBatch::Part& part, uint32_t row) {
 }  // namespace
 
 void HeldResults::Add(const SharedPlan& plan, const Projection& projection, bool net) {
-  const size_t first_part = batch_.parts.size();
+  const size_t first_part = parts_.size();
   for (const ResultBatch::Part& part : projection.results.parts) {
-    batch_.parts.push_back(
+    parts_.push_back(
         {part.column_names, Copy(part.rows, part.rows.size, arena_), part.changes, part.order});
   }
-  needs_netting_.resize(batch_.parts.size());
-  for (size_t i = 0; i < projection.matches.size(); ++i) {
-    Result& result = batch_.results.emplace_back(projection.results.results[i]);
+  needs_netting_.resize(parts_.size());
+  std::vector<Result>& results = results_.emplace_back(projection.results.results);
+  size_ += results.size();
+  for (size_t i = 0; i < results.size(); ++i) {
+    Result& result = results[i];
     result.part += first_part;
     const Shape& shape = plan.shapes()[projection.matches[i].reader.shape];
     needs_netting_[result.part] = net || (shape.traits.changes && !shape.netted);
   }
 }
 
-void HeldResults::AppendTo(ResultBatch& step, std::vector<bool>& needs_netting) const {
+void HeldResults::MoveTo(ResultBatch& step, std::vector<bool>& needs_netting) {
   const size_t first_part = step.parts.size();
-  step.parts.insert(step.parts.end(), batch_.parts.begin(), batch_.parts.end());
+  std::ranges::move(parts_, std::back_inserter(step.parts));
   needs_netting.insert(needs_netting.end(), needs_netting_.begin(), needs_netting_.end());
-  for (const Result& result : batch_.results) step.results.emplace_back(result).part += first_part;
+  for (const std::vector<Result>& results : std::exchange(results_, {})) {
+    for (const Result& result : results) step.results.emplace_back(result).part += first_part;
+  }
 }
 
 void HeldResults::Clear() {
-  if (!batch_.parts.empty()) *this = {};
+  if (!parts_.empty()) *this = {};
 }
 
 void Net(ResultBatch& step, const std::vector<bool>& needs_netting, bool shows_order) {
@@ -120,14 +125,14 @@ void PutInOrder(ResultBatch& step) {
   }
 
   absl::flat_hash_map<const char*, uint32_t> ranks;
-  std::vector<Placing> placings(results.size());
-  for (uint32_t i = 0; i < results.size(); ++i) {
+  const auto place = [&](uint32_t i) {
     const Result& result = results[i];
-    placings[i] = PlacingOf(step.parts[result.part], result.row);
-    placings[i].index = i;
-    placings[i].group = (IsRetraction(result) ? 0 : uint64_t{1} << 32) |
-                        ranks.try_emplace(QueryOf(result), ranks.size()).first->second;
-  }
+    Placing placing = PlacingOf(step.parts[result.part], result.row);
+    placing.index = i;
+    placing.group = (IsRetraction(result) ? 0 : uint64_t{1} << 32) |
+                    ranks.try_emplace(QueryOf(result), ranks.size()).first->second;
+    return placing;
+  };
   const auto precedes = [&](const Placing& a, const Placing& b) {
     if (a.group != b.group || a.key != b.key || (a.key_decides && b.key_decides))
       return std::tie(a.group, a.key) < std::tie(b.group, b.key);
@@ -137,7 +142,16 @@ void PutInOrder(ResultBatch& step) {
     return CompareRows(part.rows, first.row, step.parts[second.part].rows, second.row, part.order) <
            0;
   };
-  if (std::ranges::is_sorted(placings, precedes)) return;
+  uint32_t in_order = 0;
+  for (Placing last{}; in_order < results.size(); ++in_order) {
+    const Placing next = place(in_order);
+    if (in_order > 0 && precedes(next, last)) break;
+    last = next;
+  }
+  if (in_order == results.size()) return;
+
+  std::vector<Placing> placings(results.size());
+  for (uint32_t i = 0; i < results.size(); ++i) placings[i] = place(i);
   std::ranges::stable_sort(placings, precedes);
   std::vector<Result> sorted;
   sorted.reserve(results.size());

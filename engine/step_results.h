@@ -16,13 +16,18 @@ class HeldResults {
  public:
   // Copies them. With `net`, they are netted even where their shape says there is no need.
   void Add(const SharedPlan& plan, const Projection& projection, bool net);
-  // Appends views of them to `step`, and to `needs_netting` a flag for each part.
-  void AppendTo(ResultBatch& step, std::vector<bool>& needs_netting) const;
+  size_t size() const { return size_; }
+  // Hands them over to `step`, which views their rows, and appends to `needs_netting` a flag for
+  // each part.
+  void MoveTo(ResultBatch& step, std::vector<bool>& needs_netting);
   void Clear();
 
  private:
   Arena arena_;
-  ResultBatch batch_;
+  std::vector<ResultBatch::Part> parts_;
+  // A list for each Add, since one that grew to millions would be copied again and again.
+  std::vector<std::vector<ResultBatch::Result>> results_;
+  size_t size_ = 0;
   std::vector<bool> needs_netting_;
 };
 

@@ -103,13 +103,13 @@ class Bench : private StreamNames {
   std::map<Verdict, size_t> Check(const Batch& batch) {
     std::map<QuerySlot, std::vector<Verdict>> got;
     for (const auto& [slot, query] : live_) got[slot].resize(batch.size);
-    std::optional<std::pair<uint32_t, QuerySlot>> last;
+    uint32_t last_row = 0;
     eddy_.Route(batch, [&](std::span<const LineageWord> matches,
                            std::vector<RowFailure>& failures) {
       for (const LineageWord& word : matches) {
         word.ForEachSlot([&](QuerySlot slot) {
-          EXPECT_LT(std::exchange(last, std::pair(word.row, slot)), std::pair(word.row, slot));
-          got.at(slot)[word.row] = Verdict::kMatches;
+          EXPECT_LE(std::exchange(last_row, word.row), word.row);
+          EXPECT_EQ(std::exchange(got.at(slot)[word.row], Verdict::kMatches), Verdict::kNo);
         });
       }
       for (const RowFailure& failure : failures) {
@@ -139,6 +139,31 @@ class Bench : private StreamNames {
   std::map<QuerySlot, std::pair<std::string, ExprPtr>> live_;
   Arena arena_;
 };
+
+TEST(EddyTest, FiltersOfBareEqualitiesAreDecidedByOneLookup) {
+  std::mt19937 random(1);
+  Bench bench("a text, b integer, c bigint", /*merge_limit=*/1024);
+  const auto text = [&] { return fmt::format("a rather long name {}", random() % 150); };
+  const auto number = [&] { return std::to_string(random() % 6); };
+  for (int i = 0; i < 400; ++i) {
+    bench.Add(fmt::format("a = '{}'", text()));
+    bench.Add(fmt::format("b = {} AND a = '{}'", number(), text()));
+    bench.Add(fmt::format("a = '{}' AND c = {} AND b = {}", text(), number(), number()));
+    if (i % 20 == 0) bench.Add(fmt::format("a = '{}' AND c > {}", text(), number()));
+    if (i % 20 == 0) bench.Add("a = 'a rather long name 7'");
+  }
+  const auto or_null = [&](std::string value) {
+    return random() % 9 == 0 ? std::nullopt : std::optional(std::move(value));
+  };
+  const Batch rows = bench.MakeBatch(
+      300, [&] { return Bench::Row{or_null(text()), or_null(number()), or_null(number())}; });
+  bench.Maintain(rows);
+  EXPECT_EQ(bench.filters().SegmentOf(2).points.ColumnsOf(2).size(), 3);
+  EXPECT_GT(bench.Check(rows)[Verdict::kMatches], 500);
+
+  for (int i = 0; i < 100; ++i) bench.Drop(random() % bench.size());
+  EXPECT_GT(bench.Check(rows)[Verdict::kMatches], 500);
+}
 
 class EddyPropertyTest : public ::testing::TestWithParam<uint64_t> {};
 
