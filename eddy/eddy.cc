@@ -36,15 +36,24 @@ void SortByRow(const std::vector<T>& from, uint32_t rows, std::vector<uint32_t>&
 }  // namespace
 
 uint64_t Eddy::Route(const Batch& batch, Output output) {
+  if (filters_.TakesAll()) {
+    MatchAll(batch.size, output);
+    return 0;
+  }
   keys_.Reset(filters_.terms(), batch);
   router_.BeginBatch();
   unsorted_.runs.clear();
   unsorted_.words.clear();
+  unsorted_.matches.clear();
   filters_.Probe(keys_, scratch_, unsorted_);
   SortByRow(unsorted_.runs, batch.size, row_starts_, candidates_.runs);
   SortByRow(unsorted_.words, batch.size, row_starts_, candidates_.words);
 
   const std::span<const uint64_t> live = filters_.live_blocks();
+  std::erase_if(unsorted_.matches,
+                [&](const LineageWord& match) { return (match.bits & live[match.block]) == 0; });
+  SortByRow(unsorted_.matches, batch.size, row_starts_, candidates_.matches);
+  std::span<const LineageWord> certain = candidates_.matches;
   uint64_t misses = 0;
   uint64_t sifted_out = 0;
   auto run = candidates_.runs.begin();
@@ -65,10 +74,37 @@ uint64_t Eddy::Route(const Batch& batch, Output output) {
         count += std::popcount(word->bits);
       }
     }
-    misses += RouteLineage(output);
+    const size_t done =
+        std::ranges::lower_bound(certain, row, {}, &LineageWord::row) - certain.begin();
+    misses += RouteLineage(certain.first(done), output);
+    certain = certain.subspan(done);
   }
+  failures_.clear();
+  if (!certain.empty()) output(certain, failures_);
   filters_.ReportMisses(batch.size, misses + (sifted_out / kSiftedPerMiss));
   return misses;
+}
+
+void Eddy::MatchAll(uint32_t rows, Output output) {
+  const std::span<const uint64_t> live = filters_.live_blocks();
+  all_words_.clear();
+  for (uint32_t block = 0; block < live.size(); ++block) {
+    if (live[block] != 0) all_words_.push_back({0, block, live[block]});
+  }
+  const size_t blocks = all_words_.size();
+  if (blocks == 0) return;
+  const uint32_t run = std::clamp<size_t>(kCandidatesAtOnce / filters_.size(), 1, kBatchRows);
+  all_words_.resize(blocks * std::clamp(rows, 1U, run));
+  for (uint32_t first = 0; first < rows; first += run) {
+    const uint32_t end = std::min(first + run, rows);
+    auto next = all_words_.begin();
+    for (uint32_t row = first; row < end; ++row) {
+      for (const LineageWord& word : std::span(all_words_).first(blocks))
+        *next++ = {row, word.block, word.bits};
+    }
+    failures_.clear();
+    output({all_words_.begin(), next}, failures_);
+  }
 }
 
 inline std::span<const QuerySlot> Eddy::Sift(const Candidates::Run& run) {
@@ -81,11 +117,17 @@ inline std::span<const QuerySlot> Eddy::Sift(const Candidates::Run& run) {
   return {sifted_.data(), next};
 }
 
-uint64_t Eddy::RouteLineage(Output output) {
+uint64_t Eddy::RouteLineage(std::span<const LineageWord> certain, Output output) {
   failures_.clear();
   const uint64_t misses = router_.Route(lineage_, failures_);
   lineage_.Compact();
-  if (!lineage_.words().empty() || !failures_.empty()) output(lineage_.words(), failures_);
+  std::span<const LineageWord> matches = lineage_.words();
+  if (!certain.empty()) {
+    merged_.resize(matches.size() + certain.size());
+    std::ranges::merge(matches, certain, merged_.begin(), {}, &LineageWord::row, &LineageWord::row);
+    matches = merged_;
+  }
+  if (!matches.empty() || !failures_.empty()) output(matches, failures_);
   return misses;
 }
 

@@ -79,7 +79,8 @@ void Dataflow::Upkeep(const Arrival& arrival) {
 }
 
 std::unique_ptr<Step> Dataflow::MakeStep(Arrival arrival) {
-  if (arrival.last) catalog_.ForEachStream([](Stream& stream) { stream.ended = true; });
+  if (arrival.last && !arrival.closing)
+    catalog_.ForEachStream([](Stream& stream) { stream.ended = true; });
   loading_table_ = arrival.chunk && catalog_.FindStream(arrival.partition.stream)->table;
   return std::make_unique<DataflowStep>(*this, std::move(arrival));
 }
@@ -121,6 +122,7 @@ size_t Dataflow::state_bytes() const {
 void Dataflow::AddToReport(const Report& report) {
   const std::scoped_lock lock(mutex_);
   report_.Add(report);
+  report_.query_errors.Subtract(std::exchange(report_.passing_errors, {}));
 }
 
 void Dataflow::ReportFailure(std::string_view query, std::string description) {

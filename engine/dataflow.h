@@ -9,6 +9,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,7 @@
 #include "engine/pass.h"
 #include "engine/report.h"
 #include "engine/settings.h"
+#include "engine/step_sizer.h"
 #include "engine/time/arrival.h"
 #include "engine/time/watermarks.h"
 #include "flux/shard_set.h"
@@ -39,6 +41,11 @@ class Dataflow : private CatalogHost {
   void SetPrinter(Printer* printer);
   const std::optional<EarlyResults>& early_results() const { return early_results_; }
 
+  // If the last step had a backlog, the arrival that brings every result up to date. Its step must
+  // come before a change to the catalog or a snapshot.
+  std::optional<Arrival> Lull() const {
+    return behind_ ? std::optional(Arrival{.clock = clock_}) : std::nullopt;
+  }
   // Ends a series of changes to the catalog.
   void Settle();
   // Commits the edit that a statement has made of a table, in a step if anything reads its changes.
@@ -86,10 +93,12 @@ class Dataflow : private CatalogHost {
   Catalog catalog_;
   ShardSet shards_;  // After the catalog, whose operators its SteMs read.
   Watermarks watermarks_;
+  StepSizer sizer_;
   int64_t clock_ = kBeginningOfTime;
   bool catalog_changed_ = false;  // Since the last upkeep.
   bool clocks_changed_ = false;   // Since the last step.
   bool loading_table_ = false;    // In the last step that was made.
+  bool behind_ = false;
   std::atomic<size_t> state_bytes_ = 0;
   std::atomic<size_t> table_bytes_ = 0;
   std::deque<Seat> seats_;

@@ -12,6 +12,7 @@ namespace weir {
 namespace {
 
 constexpr size_t kMaxBytesShown = 200;
+constexpr size_t kRowsOfABacklog = 128;
 
 size_t TaskOf(uint32_t stage, uint32_t shard) { return 1 + (stage * kShards) + shard; }
 
@@ -152,7 +153,11 @@ void Dataflow::DataflowStep::Sequence() {
   Watermarks::Passage passage;
   if (!is_of_statement()) passage = flow_.watermarks_.Advance(arrival_, memory_->times);
   flow_.clock_ = moment_.clock = std::max(flow_.clock_, arrival_.clock);
-  moment_.ended = arrival_.last;
+  moment_.ended = arrival_.last && !arrival_.closing;
+  moment_.closing = arrival_.closing;
+  if (memory_->records.size() >= kRowsOfABacklog) moment_.backlog = memory_->records.size();
+  flow_.behind_ = moment_.backlog > 0 && stages_ > 0;
+  moment_.continues = flow_.sizer_.Continues(flow_.behind_ ? arrival_.chunk->size_bytes() : 0);
   RecordLate(passage.late);
   passage.moved.push_back(nullptr);
   ReadClocks(passage.moved);
@@ -206,7 +211,7 @@ void Dataflow::DataflowStep::RunShard(uint32_t stage, uint32_t shard, size_t sea
   Pass pass(flow_.seats_[seat], memory_->tasks[TaskOf(stage, shard)], error_examples_wanted_);
   if (!replays_.empty()) pass.NetAllResults();
   state.Advance(
-      moment_,
+      moment_, stage,
       [&](const Station& station, const Changes& changes) {
         pass.RouteOutput(NodeOf(station.id), changes);
       },
@@ -219,8 +224,11 @@ void Dataflow::DataflowStep::RunShard(uint32_t stage, uint32_t shard, size_t sea
 void Dataflow::DataflowStep::Finish(size_t seat, CommitEarly commit_early) {
   ResultBatch results;
   std::vector<bool> needs_netting;
+  size_t count = 0;
+  for (const TaskOutput& task : memory_->tasks) count += task.held.size();
+  results.results.reserve(count);
   for (TaskOutput& task : memory_->tasks) {
-    task.held.AppendTo(results, needs_netting);
+    task.held.MoveTo(results, needs_netting);
     report_.Add(task.report);
     if (task.stale.empty()) continue;
     const std::scoped_lock lock(flow_.mutex_);

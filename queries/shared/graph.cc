@@ -18,6 +18,12 @@ OperatorNode& Graph::FindOrAdd(std::string_view key, const Operation& operation,
       node->output.depth = stage + 1;
       set_up(*node);
       if (node->expander) node->output.depth = stage;
+      if (ComputesValues(operation.spec)) {
+        node->output.plan.filters().SetFallibleColumns(
+            [keys = operation.input.keys, member = node->member_column](uint32_t column) {
+              return column >= keys && column != member;
+            });
+      }
       return node;
     });
     Station& station = nodes_[*id]->station;
@@ -51,6 +57,7 @@ void Graph::Release(OperatorNode& node, MemberId member) {
   if (!node.members.Release(member)) return;
   std::vector<IntakeId>& dropped = unsettled_[node.station.id];
   if (node.windows) node.windows->op().DropMember(member);
+  if (node.monitors) node.monitors->op().DropMember(member);
   if (node.joins) {
     for (const Part& part : node.joins->DropMember(member, intake)) DropPart(part);
   }
@@ -79,6 +86,7 @@ void Graph::Settle() {
     std::ranges::sort(dropped);
     dropped.erase(std::ranges::unique(dropped).begin(), dropped.end());
     if (node.windows) node.windows->op().Settle();
+    if (node.monitors) node.monitors->op().Settle();
     state_.Update(node.station, dropped);
   }
 }

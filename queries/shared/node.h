@@ -12,6 +12,7 @@
 #include "queries/shared/stream.h"
 #include "queries/shared/window_pool.h"
 #include "stems/expander.h"
+#include "stems/monitors/monitor_operator.h"
 #include "stems/station.h"
 
 namespace weir {
@@ -55,6 +56,7 @@ struct OperatorNode {
   std::unique_ptr<Expander> expander;   // If it keeps no state. Its station then has no operator.
   const Stream* looked_up = nullptr;    // The table that the expander reads, if any.
   std::unique_ptr<WindowPool> windows;  // Null unless the operator is a WindowOperator.
+  std::unique_ptr<OperatorPool<MonitorOperator>> monitors;  // Likewise.
   // Null unless it is a JoinOperator, whose rows go out under their intake.
   std::unique_ptr<JoinPool> joins;
   // The operator's output, with the member of each row put in at `member_column`.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/expressions/rewrite.h"
 #include "queries/shared/identity.h"
 #include "queries/shared/spec_text.h"
 #include "queries/shared/wiring.h"
@@ -11,13 +10,6 @@ namespace weir {
 namespace {
 
 uint32_t FirstAggregate(const Operation& operation) { return operation.input.keys + 2; }
-
-ExprPtr MoveColumns(const ExprPtr& expr, absl::FunctionRef<uint32_t(uint32_t)> move) {
-  return ReplaceColumns(expr, [&](const ExprPtr& column) {
-    const uint32_t moved = move(column->index);
-    return moved == column->index ? column : MakeColumn(moved, column->type);
-  });
-}
 
 void AddAggregate(OperatorNode& node, const Operation& operation, const AggregateCall& call,
                   WindowMember& member) {
@@ -59,16 +51,7 @@ void Wiring::ReadWindows(const Operation& operation, Input& reader) {
     for (const Part& part : node.intakes[member.intake].parts)
       node.windows->Widen(part.stream->plan.ShapeOf(part.slot).outputs);
   }
-
-  const auto move = [&](uint32_t column) {
-    return column < first_aggregate
-               ? column
-               : node.member_column + 1 + member.aggregates[column - first_aggregate];
-  };
-  reader.stream = &node.output;
-  reader.member = id;
-  reader.filter = MoveColumns(reader.filter, move);
-  for (ExprPtr& output : reader.outputs) output = MoveColumns(output, move);
+  ReadPool(node, id, member.aggregates, reader);
 }
 
 OperatorNode& Wiring::JoinWindowPool(Request& request, WindowMember& member) {

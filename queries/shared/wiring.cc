@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/expressions/logic.h"
+#include "core/expressions/rewrite.h"
 #include "core/limits.h"
 #include "queries/shared/constant_rows.h"
 #include "queries/shared/identity.h"
@@ -20,6 +21,13 @@ ExprPtr IsOwner(const OperatorNode& node, uint32_t owner) {
   return MakeComparison(
       "=", MakeColumn(node.member_column, OperatorNode::kMemberType),
       MakeConstant(Value::Of(static_cast<int32_t>(owner)), OperatorNode::kMemberType));
+}
+
+ExprPtr MoveColumns(const ExprPtr& expr, absl::FunctionRef<uint32_t(uint32_t)> move) {
+  return ReplaceColumns(expr, [&](const ExprPtr& column) {
+    const uint32_t moved = move(column->index);
+    return moved == column->index ? column : MakeColumn(moved, column->type);
+  });
 }
 
 std::vector<Batch> ConstantRowsByPort(const Operation& operation, Arena& arena) {
@@ -42,6 +50,15 @@ bool IsNetted(const SelectPlan& select) {
     if (output->kind == Expr::Kind::kColumn) shown[output->index] = true;
   }
   return std::ranges::count(shown, false) == 0;
+}
+
+// The ways by which a watermark reaches the clock. It stops counting once they are over `most`.
+size_t CountPaths(const Clock& clock, size_t most) {
+  size_t paths = clock.inputs.empty() ? 1 : 0;
+  for (const ClockPtr& input : clock.inputs) {
+    if (paths <= most) paths += CountPaths(*input, most - paths);
+  }
+  return paths;
 }
 
 }  // namespace
@@ -85,7 +102,7 @@ Wiring::Input Wiring::Resolve(const Branch& branch, const ExprPtr& filter, ExprL
     ReadLookup(*branch.operation, input);
   } else if (const auto* unnest = std::get_if<Unnest>(&branch.operation->spec)) {
     ReadExpander(*branch.operation, [&] { return MakeExpander(*unnest); }, input);
-  } else {
+  } else if (!ReadMonitors(*branch.operation, input)) {
     ReadPlain(*branch.operation, input);
   }
   input.filter_with_member = WithMember(input, input.filter);
@@ -146,70 +163,103 @@ void Wiring::JoinExpander(const Request& request, std::string shape,
   reader.member = Join(node, request).first;
 }
 
-OperatorNode& Wiring::FindNode(const Request& request, std::string_view shape,
-                               absl::FunctionRef<void(OperatorNode&)> set_up) {
-  const Operation& operation = request.operation;
+void Wiring::ReadPool(OperatorNode& node, MemberId member, std::span<const uint32_t> aggregates,
+                      Input& reader) {
+  const uint32_t first = node.member_column;
+  const auto move = [&](uint32_t column) {
+    return column < first ? column : first + 1 + aggregates[column - first];
+  };
+  reader.stream = &node.output;
+  reader.member = member;
+  reader.filter = MoveColumns(reader.filter, move);
+  for (ExprPtr& output : reader.outputs) output = MoveColumns(output, move);
+}
+
+uint32_t Wiring::StageOf(const Request& request) {
   uint32_t stage = 0;
   for (const Input& input : request.inputs) {
     if (input.stream != nullptr) stage = std::max(stage, input.stream->depth);
   }
+  return stage;
+}
+
+std::string Wiring::NodeKey(const Request& request, std::string_view shape) {
+  const Operation& operation = request.operation;
+  std::string key;
+  key.reserve(kUsualKeyBytes);
+  Identity(key).Add(StageOf(request), operation.clock, operation.input.keys,
+                    operation.input.retracts);
+  key += shape;
+  return key;
+}
+
+Wiring::SeededKey Wiring::IntakeKey(const Request& request, Epoch start) {
+  SeededKey key;
+  key.bytes.reserve(kUsualKeyBytes);
+  Identity identity(key.bytes);
+  for (const Input& input : request.inputs) {
+    identity.Add(input.port, input.stream, input.member, input.filter, input.outputs);
+    if (const OperatorNode* source = input.stream != nullptr ? input.stream->node : nullptr)
+      key.seed += source->station.seeds[source->members[input.member].intake];
+  }
+  key.seed += identity.constants_hash();
+  if (request.start) {
+    identity.Add(start, request.intake_details);
+  } else if (!request.shares_intake) {
+    identity.Add(start, request.description, request.intake_details);
+  }
+  return key;
+}
+
+OperatorNode& Wiring::FindNode(const Request& request, std::string_view shape,
+                               absl::FunctionRef<void(OperatorNode&)> set_up) {
+  const Operation& operation = request.operation;
+  const uint32_t stage = StageOf(request);
   if (stage >= kMaxStages) {
     throw Error(sqlstate::kTooComplex,
                 fmt::format("rows would pass through more than {} stateful operators", kMaxStages))
         .At(operation.place);
   }
-  std::string key;
-  key.reserve(kUsualKeyBytes);
-  Identity(key).Add(stage, operation.clock, operation.input.keys, operation.input.retracts);
-  return graph_.FindOrAdd(key.append(shape), operation, stage, set_up);
+  if (operation.clock && CountPaths(*operation.clock, kMaxBranches) > kMaxBranches) {
+    throw Error(sqlstate::kTooComplex,
+                fmt::format("its time would come through more than {} different chains of windows",
+                            kMaxBranches))
+        .At(operation.place);
+  }
+  return graph_.FindOrAdd(NodeKey(request, shape), operation, stage, set_up);
 }
 
 std::pair<MemberId, bool> Wiring::Join(OperatorNode& node, const Request& request) {
-  std::string inputs_key;
-  inputs_key.reserve(kUsualKeyBytes);
-  Identity inputs(inputs_key);
-  uint64_t seed = 0;
-  for (const Input& input : request.inputs) {
-    inputs.Add(input.port, input.stream, input.member, input.filter, input.outputs);
-    if (const OperatorNode* source = input.stream != nullptr ? input.stream->node : nullptr)
-      seed += source->station.seeds[source->members[input.member].intake];
-  }
-  const auto intake_key = [&](Epoch start) {
-    std::string key = inputs_key;
-    if (!request.shares_intake)
-      Identity(key).Add(start, request.description, request.intake_details);
-    return key;
-  };
   const auto member_key = [&](IntakeId intake, Epoch start) {
     std::string key = request.details;
     Identity(key).Add(intake, start, request.description);
     return key;
   };
-  const auto find = [&](Epoch start) {
-    const std::optional<IntakeId> intake = node.intakes.Find(intake_key(start));
+  const auto find = [&](const SeededKey& intake_key, Epoch start) {
+    const std::optional<IntakeId> intake = node.intakes.Find(intake_key.bytes);
     return intake ? node.members.Find(member_key(*intake, start)) : std::nullopt;
   };
 
-  // What keeps no state is the same whenever it started, unless it has constant rows to give.
-  const bool timeless = node.expander && std::ranges::all_of(request.inputs, &Input::stream);
-  const Epoch now = timeless ? 0 : graph_.epoch();
   std::optional<MemberId> member;
-  for (const Epoch start : earlier_starts_) {
-    if (!member) member = find(start);
-  }
-  if (!member) {
+  if (!request.start) {
+    for (const Epoch earlier : earlier_starts_) {
+      if (!member) member = find(IntakeKey(request, earlier), earlier);
+    }
     lacks_earlier_rows_ |=
-        !node.expander && std::ranges::any_of(request.inputs, [](const Input& input) {
+        !member && !node.expander && std::ranges::any_of(request.inputs, [](const Input& input) {
           return input.stream != nullptr && !input.stream->definition.traits.changes;
         });
-    member = find(now);
   }
+  // What keeps no state is the same whenever it started, unless it has constant rows to give.
+  const bool timeless = node.expander && std::ranges::all_of(request.inputs, &Input::stream);
+  const Epoch start = request.start.value_or(timeless ? 0 : graph_.epoch());
+  const SeededKey intake_key = IntakeKey(request, start);
+  if (!member) member = find(intake_key, start);
   const bool is_new = !member;
   if (is_new) {
-    const IntakeId intake =
-        AddIntake(node, intake_key(now), seed + inputs.constants_hash(), request);
-    member = node.members.Acquire(member_key(intake, now),
-                                  [&] { return Member{intake, now, request.description}; });
+    const IntakeId intake = AddIntake(node, intake_key, request);
+    member = node.members.Acquire(member_key(intake, start),
+                                  [&] { return Member{intake, start, request.description}; });
   } else {
     node.members.Retain(*member);
   }
@@ -217,12 +267,11 @@ std::pair<MemberId, bool> Wiring::Join(OperatorNode& node, const Request& reques
   return {*member, is_new};
 }
 
-IntakeId Wiring::AddIntake(OperatorNode& node, const std::string& key, uint64_t seed,
-                           const Request& request) {
-  const IntakeId id = node.intakes.Acquire(key, [] { return Intake(); });
+IntakeId Wiring::AddIntake(OperatorNode& node, const SeededKey& key, const Request& request) {
+  const IntakeId id = node.intakes.Acquire(key.bytes, [] { return Intake(); });
   if (node.intakes.uses(id) > 1) return id;
   node.station.seeds.resize(node.intakes.id_limit());
-  node.station.seeds[id] = seed;
+  node.station.seeds[id] = key.seed;
 
   Parts& parts = node.intakes[id].parts;
   for (const Input& input : request.inputs) {

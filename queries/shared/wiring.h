@@ -58,6 +58,12 @@ class Wiring {
     // Whether members with other starts and descriptions can have the same intake.
     bool shares_intake = false;
     std::string intake_details;  // What else the members of an intake have in common, if not.
+    // For monitors: when it and its intake start.
+    std::optional<Epoch> start;
+  };
+  struct SeededKey {
+    std::string bytes;
+    uint64_t seed = 0;  // For Station::seeds.
   };
   struct SharedJoin;
   struct SharedOuterJoin;
@@ -78,12 +84,22 @@ class Wiring {
   void ReadInnerJoin(const Operation& operation, Input& reader);
   void ReadOuterJoin(const Operation& operation, Input& reader);
   void ReadWindows(const Operation& operation, Input& reader);
+  // False, with nothing done, if the operation is not for a MonitorOperator.
+  bool ReadMonitors(const Operation& operation, Input& reader);
+  // For an operator whose output has all of its members' aggregates, after `member_column`.
+  static void ReadPool(OperatorNode& node, MemberId member, std::span<const uint32_t> aggregates,
+                       Input& reader);
+  // Sets the request's start to an earlier one whose monitors serve these needs, if there is one.
+  bool FindEarlierStart(Request& request, std::string_view shape, std::string_view needs) const;
   // Each finds the node, and fills in the request's inputs and the member's aggregates and range.
   OperatorNode& JoinWindowPool(Request& request, WindowMember& member);
   OperatorNode& JoinSameWindows(Request& request, WindowMember& member);
   OperatorNode& FindWindows(const Request& request, std::string_view shape,
                             const OperatorInput& input, uint32_t time);
 
+  static uint32_t StageOf(const Request& request);
+  static std::string NodeKey(const Request& request, std::string_view shape);
+  static SeededKey IntakeKey(const Request& request, Epoch start);
   OperatorNode& FindNode(const Request& request, std::string_view shape,
                          absl::FunctionRef<void(OperatorNode&)> set_up);
   // The member, and whether it is new.
@@ -94,8 +110,7 @@ class Wiring {
   MemberId JoinThroughPool(OperatorNode& node, Request& request,
                            absl::FunctionRef<ExprPtr(uint32_t port)> filter_of,
                            absl::FunctionRef<void(MemberId, IntakeId)> add);
-  IntakeId AddIntake(OperatorNode& node, const std::string& key, uint64_t seed,
-                     const Request& request);
+  IntakeId AddIntake(OperatorNode& node, const SeededKey& key, const Request& request);
   // With `seeded`, a changing input first gives it the rows that it has.
   Part AddPart(const Input& input, QuerySlot slot, bool seeded = true);
   int64_t NewestOf(const OperatorNode& node) const;

@@ -16,6 +16,17 @@ bool Crowded(const History& history, const Cell& cell) {
   return history.slices.size() > kMaxKeptSlices * (cell.ladder ? cell.ladder->size() : 1);
 }
 
+// False only if no member has the part in its range, a threshold that the reading meets, and the
+// consent of `also`.
+bool MayWant(const View& view, const WindowState::Alarm& alarm, const auto& also) {
+  size_t patience = 128;
+  for (const Seat& seat : view.seats) {
+    if (seat.rung > alarm.height) return false;
+    if ((seat.threshold <= alarm.reading && also(seat)) || --patience == 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Closer::AdvanceTo(int64_t frontier) {
@@ -28,16 +39,12 @@ void Closer::AdvanceTo(int64_t frontier) {
       Close(rest.first(count));
       rest = rest.subspan(count);
     }
-    for (const auto& [group, screen, reading] : state_.alarms.Take(now_)) {
-      if (const Cell* cell = state_.CellOf(group))
-        Raise(group, cell->audiences[screen], reading, now_ - 1);
+    for (const WindowState::Alarm& alarm : state_.alarms.Take(now_)) {
+      if (const Cell* cell = state_.CellOf(alarm.group)) RaiseForRow(alarm, *cell);
     }
     for (const GroupId group : std::exchange(crowded_, {})) FoldAll(group, *state_.CellOf(group));
-    for (const WindowState::Firing& firing : state_.firings.Take(now_)) Fire(firing);
-    for (const GroupId group : state_.tidyings.Take(now_)) {
-      state_.Tidy(group, now_);
-      FlushIfFull();
-    }
+    Fire(state_.firings.Take(now_));
+    Tidy(state_.tidyings.Take(now_));
   }
   Flush();
 }
@@ -114,13 +121,31 @@ void Closer::Keep(const Closing& slice, const Cell& cell) {
         return readings.estimates[readings.taken++];
       },
       [&](uint32_t screen, double reading) {
-        Raise(slice.group, cell.audiences[screen], reading, slice.start);
+        Raise({slice.group, screen, reading, slice.floor}, cell, slice.start);
       });
 }
 
-void Closer::Raise(GroupId group, const Audience& audience, double reading, int64_t time) {
-  for (const Audience::Watcher& watcher : audience.watchers) {
-    if (reading >= watcher.trigger) Wake(group, watcher, time);
+void Closer::RaiseForRow(const WindowState::Alarm& alarm, const Cell& cell) {
+  const int64_t time = now_ - 1;
+  if (alarm.reading == Screen::kAlarm) return Raise(alarm, cell, time);
+  Raise(alarm, cell, time,
+        AverageScreen::For(cell, alarm.screen, cells_, state_.watches[alarm.group].rows, time));
+}
+
+void Closer::Raise(const WindowState::Alarm& alarm, const Cell& cell, int64_t time,
+                   const std::optional<AverageScreen>& second_look) {
+  const bool by_range = cell.ladder && cell.screens[alarm.screen].blames_parts();
+  for (const Audience::Watcher& watcher : cell.audiences[alarm.screen].watchers) {
+    if (alarm.reading < watcher.trigger) continue;
+    if (by_range || second_look) {
+      const View& view = cells_.view(watcher.view);
+      const int64_t pane_start = second_look ? cells_.window(view.window).PaneOf(time).start : 0;
+      const auto may_reach = [&](const Seat& seat) {
+        return !second_look || second_look->MayReach(seat, pane_start);
+      };
+      if (!MayWant(view, alarm, may_reach)) continue;
+    }
+    Wake(alarm.group, watcher, time);
   }
 }
 
@@ -142,6 +167,27 @@ void Closer::Wake(GroupId group, const Audience::Watcher& watcher, int64_t time)
   const Charge charge(state_.history_bytes, history);
   history.runs.insert(run, {watcher.view, watcher.serial, first, until, first});
   state_.firings.Add(window.EndOf(first), {group, watcher.serial});
+}
+
+// What they need is far apart in memory. A loop for each link lets the misses overlap.
+void Closer::Fire(std::span<const WindowState::Firing> firings) {
+  constexpr size_t kAtOnce = 16;
+  while (!firings.empty()) {
+    const auto some = firings.first(std::min(firings.size(), kAtOnce));
+    firings = firings.subspan(some.size());
+    for (const auto& [group, run] : some) {
+      __builtin_prefetch(state_.groups[group].history.get());
+      __builtin_prefetch(&state_.watches[group]);
+    }
+    for (const auto& [group, run] : some)
+      __builtin_prefetch(state_.groups[group].history->runs.data());
+    for (const auto& [group, run] : some) {
+      const View& view = cells_.view(state_.groups[group].history->FindRun(run)->view);
+      __builtin_prefetch(&view);
+      __builtin_prefetch(&view.rungs);
+    }
+    for (const WindowState::Firing& firing : some) Fire(firing);
+  }
 }
 
 void Closer::Fire(const WindowState::Firing& firing) {
@@ -185,31 +231,19 @@ void Closer::Fold(GroupId group, Run& run) {
       ++slice;
     return slice == slices.end() ? kEndOfTime : slice->span.start;
   };
-  const auto next_row = [&] { return row == held.end() ? kEndOfTime : *row; };
+  const auto next_row = [&, last = held.end()] { return row == last ? kEndOfTime : *row; };
 
   for (int64_t time = 0; (time = std::min(next_slice(), next_row())) < now_;) {
     const Window::Span pane = window.PaneOf(time);
     const int64_t end = std::min(pane.end, now_);
     run.panes.Reopen(pane.start, tally_);
     for (; next_slice() < end; ++slice, ++folds_) tally_.Add(slice->bucket);
-    for (; next_row() < end; row += held.stride())
-      TallyRow({row, held.stride()}, cells_.cell(view.cell));
+    const Word* const first = row;
+    while (next_row() < end) row += held.stride();
+    if (row != first) tally_.Add({first, row}, held.stride(), cells_.cell(view.cell));
     run.panes.Push(pane.start, tally_);
   }
   run.folded = now_;
-}
-
-inline void Closer::TallyRow(std::span<const Word> row, const Cell& cell) {
-  const StateId state = tally_.StateFor(cell.ladder ? row[1] : 0);
-  if (state == kNoState) return;
-  if (unpacker_.full()) AddUnpacked();
-  const uint32_t place = unpacker_.Add(row.subspan(cell.ladder ? 2 : 1), cell.columns);
-  state_.pool.QueueRow(place, state, tally_.view().aggregates);
-}
-
-void Closer::AddUnpacked() {
-  state_.pool.AddRows(unpacker_.batch());
-  unpacker_.Clear();
 }
 
 // Lets go of all closed slices, so that a long window beside a short one holds few.
@@ -219,7 +253,9 @@ void Closer::FoldAll(GroupId group, const Cell& cell) {
   // An open window that holds any of them holds the one that starts last.
   const auto start_of = [](const Slice& slice) { return slice.span.start; };
   const int64_t start = start_of(*std::ranges::max_element(history.slices, {}, start_of));
-  for (const Audience& audience : cell.audiences) Raise(group, audience, Screen::kAlarm, start);
+  for (const Audience& audience : cell.audiences) {
+    for (const Audience::Watcher& watcher : audience.watchers) Wake(group, watcher, start);
+  }
   for (Run& run : history.runs) {
     if (cells_.view(run.view).serial == run.serial) Fold(group, run);
   }
@@ -227,12 +263,26 @@ void Closer::FoldAll(GroupId group, const Cell& cell) {
   FlushIfFull();
 }
 
+void Closer::Tidy(std::span<const GroupId> groups) {
+  constexpr size_t kAhead = 4;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (i + (2 * kAhead) < groups.size()) {
+      __builtin_prefetch(&state_.groups[groups[i + (2 * kAhead)]].cell);
+      __builtin_prefetch(&state_.watches[groups[i + (2 * kAhead)]]);
+    }
+    if (i + kAhead < groups.size()) {
+      __builtin_prefetch(&cells_.cell(state_.groups[groups[i + kAhead]].cell));
+    }
+    state_.Tidy(groups[i], now_);
+    FlushIfFull();
+  }
+}
+
 void Closer::FlushIfFull() {
   if (output_.waiting() + state_.pool.released() + folds_ >= kBatchRows * 2) Flush();
 }
 
 void Closer::Flush() {
-  AddUnpacked();
   state_.pool.Merge();
   output_.Flush();
   state_.pool.Recycle();

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "stems/windows/average_screen.h"
 #include "stems/windows/panes.h"
 #include "stems/windows/window_output.h"
 #include "stems/windows/window_state.h"
@@ -17,8 +18,7 @@ class Closer {
   Closer(WindowState& state, Emit emit)
       : state_(state),
         cells_(state.cells),
-        tally_(state.pool),
-        unpacker_(cells_.input()),
+        tally_(state.pool, cells_.input()),
         output_(cells_, state.pool, emit) {}
 
   // Does all that waits for a time up to and including this one, in order of time.
@@ -38,22 +38,24 @@ class Closer {
   void Estimate(std::span<const Closing> slices);
   void EmitWhole(const Closing& slice, const Cell& cell);
   void Keep(const Closing& slice, const Cell& cell);
-  void Raise(GroupId group, const Audience& audience, double reading, int64_t time);
+  void RaiseForRow(const WindowState::Alarm& alarm, const Cell& cell);
+  void Raise(const WindowState::Alarm& alarm, const Cell& cell, int64_t time,
+             const std::optional<AverageScreen>& second_look = std::nullopt);
   // Sees to it that the view puts together each window that holds `time` and has yet to end.
   void Wake(GroupId group, const Audience::Watcher& watcher, int64_t time);
+  void Fire(std::span<const WindowState::Firing> firings);
   void Fire(const WindowState::Firing& firing);
   void Fold(GroupId group, Run& run);
-  void TallyRow(std::span<const Word> row, const Cell& cell);
-  void AddUnpacked();
   void FoldAll(GroupId group, const Cell& cell);
 
+  void Tidy(std::span<const GroupId> groups);
   void FlushIfFull();
   void Flush();
 
   WindowState& state_;
   const Cells& cells_;
   Tally tally_;
-  Unpacker unpacker_;
+
   WindowOutput output_;
   int64_t now_ = kBeginningOfTime;
   std::vector<Readings> readings_;  // By aggregate.

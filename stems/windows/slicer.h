@@ -19,7 +19,7 @@ class Slicer {
   // A row and a cell that takes it.
   struct Entry {
     const Cell* cell = nullptr;
-    Rung floor = 0;
+    Rung height = 0;
     int64_t time = 0;
     uint32_t row = 0;
     CellId id = 0;
@@ -32,9 +32,9 @@ class Slicer {
   // Lists entries from `row` on, and returns the row that it stopped at.
   uint32_t ListEntries(const Changes& changes, uint32_t row, const Cells& cells);
   // Drops the entries that are in no range.
-  void FindFloors(const Batch& rows);
+  void FindHeights(const Batch& rows);
   void FindGroups(const Batch& rows, WindowState& state);
-  void FetchWatches(WindowState& state);
+  void FetchAhead(size_t entry, const WindowState& state);
   bool Hold(const Batch& rows, const Entry& entry, GroupId group, WindowState& state);
   StateId SliceFor(const Entry& entry, GroupId id, WindowState& state);
   Window::Span SpanAround(int64_t time, const Cell& cell, const Cells& cells);
@@ -42,6 +42,9 @@ class Slicer {
   std::vector<Entry> entries_;
   bool any_ladder_ = false;
   bool any_holds_ = false;
+  bool any_null_ = false;  // In `columns_`.
+  size_t watches_fetched_ = 0;
+  size_t rows_fetched_ = 0;
   // By entry.
   std::vector<uint32_t> rows_;
   std::vector<Serial> serials_;

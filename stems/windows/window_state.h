@@ -78,6 +78,7 @@ struct WindowState {
     GroupId group = 0;
     uint32_t screen = 0;
     double reading = 0;
+    Rung height = 0;
   };
   struct Firing {
     GroupId group = 0;
@@ -100,6 +101,12 @@ struct WindowState {
   // The caller takes it out of `firings`.
   void DropRun(GroupId group, Serial serial);
   History& HistoryOf(GroupId group);
+  // How long held rows may go untidied, as they also expire when others need their room. Groups
+  // with
+  // no key are few, and sure to be needed again.
+  int64_t PatienceWithRows(int64_t reach) const {
+    return cells.key_types().empty() ? 4 * reach : reach;
+  }
   // For when a row or slice at `time` is past.
   void ScheduleTidying(GroupId group, int64_t time, int64_t reach);
   // Drops the held rows and closed slices that no window ending after `now` holds.

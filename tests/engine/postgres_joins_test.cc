@@ -51,7 +51,7 @@ class Trial {
     }
     if (::testing::Test::HasFailure()) return;
     for (Session& weir : engines_) {
-      weir.Finish();
+      weir.EndInput();
       const Report report = weir.engine().status().report;
       EXPECT_EQ(report.rejects.count + report.late.count + report.query_errors.count, 0);
     }

@@ -193,8 +193,8 @@ class RandomQueries {
                          Order(), random_.OneIn(2) ? "" : ", n" + offset, count);
     }
     const std::string column = random_.OneIn(2) ? "n" : AnyColumn();
-    return fmt::format("SELECT {0} FROM $input ORDER BY {1}, {0} LIMIT {2}{3}", column, Order(),
-                       random_.OneIn(10) ? "ALL" : count, offset.empty() ? " OFFSET 0" : offset);
+    return fmt::format("SELECT {0} FROM $input ORDER BY {1}, {0} {2}", column, Order(),
+                       random_.OneIn(10) ? "OFFSET 3" : "LIMIT " + count + offset);
   }
 
   RandomValues& random_;
@@ -243,7 +243,7 @@ void Check(uint64_t seed, PostgresServer& postgres) {
     InsertStep(step, random, postgres, weir);
     if (step == kSteps / 2) weir.Restart();
     const bool last = step == kSteps - 1;
-    if (last) weir.Finish();
+    if (last) weir.EndInput();
     for (int i = 0; i < kQueries; ++i) {
       const Query& query = queries[i];
       if (query.waits && !last) continue;
