@@ -4,7 +4,7 @@
 
 namespace weir {
 
-std::vector<const Node*> ColumnReader::ItemsOf(const ParseTree& tree) const {
+std::vector<const Node*> ColumnDefinitionReader::ItemsOf(const ParseTree& tree) const {
   const Node& statement = Expect(tree.statement(), "CreateStmt");
   statement.Get("relation").Ignore();
   statement.Accept("oncommit", "ONCOMMIT_NOOP");
@@ -15,7 +15,7 @@ std::vector<const Node*> ColumnReader::ItemsOf(const ParseTree& tree) const {
   return items;
 }
 
-syntax::ColumnDefinition ColumnReader::ReadColumnDefinition(const Node& node) {
+syntax::ColumnDefinition ColumnDefinitionReader::ReadColumnDefinition(const Node& node) {
   syntax::ColumnDefinition column{.token = node.token,
                                   .name = std::string(node.Text("colname")),
                                   .type = ReadType(node.Get("typeName"))};

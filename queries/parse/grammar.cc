@@ -19,7 +19,7 @@ syntax::Select ParseSelect(const Tokens& tokens) {
 
 std::vector<syntax::ColumnDefinition> ParseColumns(const Tokens& tokens) {
   const ParseTree tree(kColumnListPrefix, tokens);
-  ColumnReader reader(tree, tokens);
+  ColumnDefinitionReader reader(tree, tokens);
   std::vector<syntax::ColumnDefinition> columns;
   for (const Node* item : reader.ItemsOf(tree))
     columns.push_back(reader.ReadColumnDefinition(reader.Expect(*item, "ColumnDef")));

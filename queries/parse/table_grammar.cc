@@ -9,9 +9,9 @@
 namespace weir {
 namespace {
 
-class TableReader final : public ColumnReader {
+class TableReader final : public ColumnDefinitionReader {
  public:
-  using ColumnReader::ColumnReader;
+  using ColumnDefinitionReader::ColumnDefinitionReader;
 
   void ReadElement(const Node& node, syntax::TableElements& table) {
     if (node.key == "Constraint") {

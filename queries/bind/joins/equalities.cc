@@ -48,9 +48,9 @@ void MakeAlike(std::span<ExprPtr> values) {
   for (ExprPtr& value : values) value = DropModifier(value);
 }
 
-void AddImpliedTerms(Terms& terms, Builder& builder, TokenIndex token) {
+void AddImpliedTerms(ConditionTerms& terms, Builder& builder, TokenIndex token) {
   absl::InlinedVector<const Expr*, 4> links;
-  for (const Term& term : terms) {
+  for (const ConditionTerm& term : terms) {
     const Expr& link = *term.expr;
     if (link.IsCallOf("=") && link.arguments[0]->reads_row && link.arguments[1]->reads_row &&
         HasAlikeOperands(link)) {
@@ -71,7 +71,7 @@ void AddImpliedTerms(Terms& terms, Builder& builder, TokenIndex token) {
         const ExprPtr implied =
             MakeNode(test->kind, test->type, std::move(operands), test->function);
         builder.Spend(terms.size(), token);
-        const auto same = [&](const Term& term) { return SameExpr(*term.expr, *implied); };
+        const auto same = [&](const ConditionTerm& term) { return SameExpr(*term.expr, *implied); };
         if (std::ranges::none_of(terms, same)) AddTerms(implied, terms);
       }
     }

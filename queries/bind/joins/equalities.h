@@ -19,6 +19,6 @@ std::optional<Equality> AsEquality(const Expr& term, Builder& builder, TokenInde
 void MakeAlike(std::span<ExprPtr> values);
 
 // For x = y and x = 5, adds y = 5; and likewise for IN with constants.
-void AddImpliedTerms(Terms& terms, Builder& builder, TokenIndex token);
+void AddImpliedTerms(ConditionTerms& terms, Builder& builder, TokenIndex token);
 
 }  // namespace weir

@@ -18,7 +18,7 @@ enum class Link : uint8_t { kNone, kAny, kEquality };
 
 class JoinOrder {
  public:
-  JoinOrder(std::vector<Side>& sides, Terms terms, const ColumnSet& wanted,
+  JoinOrder(std::vector<Side>& sides, ConditionTerms terms, const ColumnSet& wanted,
             const JoinContext& context, TokenIndex token)
       : terms_(std::move(terms)), wanted_(wanted), context_(context), token_(token) {
     for (Side& side : sides) pieces_.push_back({&side, side.role()});
@@ -48,7 +48,7 @@ class JoinOrder {
     context_.builder.SpendOnSearch(terms_.size(), token_);
     const ColumnSet both = a.columns | b.columns;
     Link link = Link::kNone;
-    for (const Term& term : terms_) {
+    for (const ConditionTerm& term : terms_) {
       if (!both.Covers(term.columns)) continue;
       link = std::max(link, term.expr->IsCallOf("=") ? Link::kEquality : Link::kAny);
     }
@@ -89,7 +89,7 @@ class JoinOrder {
       for (const Piece& stream : pieces_) {
         if (stream.role != kStream || LinkOf(*stream.side, *table.side) < least) continue;
         Side& left = *stream.side;
-        Terms terms = TakeTerms(terms_, left.columns | table.side->columns);
+        ConditionTerms terms = TakeTerms(terms_, left.columns | table.side->columns);
         // Forming windows first may make the rows change, if now() bounds them.
         left.SettleFor(ColumnsOf(terms));
         if (left.role() != kStream) {
@@ -135,7 +135,7 @@ class JoinOrder {
 
   // Tests what has become possible to, and sees what each side now is.
   void Filter(Side& side) {
-    const Terms terms = TakeTerms(terms_, side.columns);
+    const ConditionTerms terms = TakeTerms(terms_, side.columns);
     if (!terms.empty()) side.Filter(AllOf(terms), context_.now);
     if (pieces_.size() == 1) return;
     for (Piece& piece : pieces_) {
@@ -144,7 +144,7 @@ class JoinOrder {
   }
 
   absl::InlinedVector<Piece, 4> pieces_;
-  Terms terms_;
+  ConditionTerms terms_;
   const ColumnSet& wanted_;
   const JoinContext& context_;
   TokenIndex token_;
@@ -153,7 +153,7 @@ class JoinOrder {
 
 }  // namespace
 
-Side JoinAll(std::vector<Side> sides, Terms terms, const ColumnSet& wanted,
+Side JoinAll(std::vector<Side> sides, ConditionTerms terms, const ColumnSet& wanted,
              const JoinContext& context, TokenIndex token) {
   return std::move(JoinOrder(sides, std::move(terms), wanted, context, token).Plan());
 }

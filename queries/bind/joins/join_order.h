@@ -9,7 +9,7 @@
 namespace weir {
 
 // Each of the terms reads several sides.
-Side JoinAll(std::vector<Side> sides, Terms terms, const ColumnSet& wanted,
+Side JoinAll(std::vector<Side> sides, ConditionTerms terms, const ColumnSet& wanted,
              const JoinContext& context, TokenIndex token);
 
 }  // namespace weir

@@ -18,13 +18,15 @@ namespace {
 
 using Subtrees = absl::InlinedVector<JoinTree*, 4>;
 
-void Append(Terms more, Terms& terms) { std::ranges::move(more, std::back_inserter(terms)); }
+void Append(ConditionTerms more, ConditionTerms& terms) {
+  std::ranges::move(more, std::back_inserter(terms));
+}
 
 // An outer join need not make the rows that the terms above it would discard.
-void Tighten(JoinTree& join, const Terms& terms) {
+void Tighten(JoinTree& join, const ConditionTerms& terms) {
   if (join.kind != JoinKind::kLeft && join.kind != JoinKind::kFull) return;
   const auto needs = [&](const JoinTree& operand) {
-    return std::ranges::any_of(terms, [&](const Term& term) {
+    return std::ranges::any_of(terms, [&](const ConditionTerm& term) {
       return term.columns.Meets(operand.columns) && RejectsNulls(term.expr, operand.columns);
     });
   };
@@ -36,7 +38,7 @@ void Tighten(JoinTree& join, const Terms& terms) {
 }
 
 // Gathers the operands and the terms of adjacent inner joins.
-void Flatten(JoinTree& tree, Terms& terms, Subtrees& operands) {
+void Flatten(JoinTree& tree, ConditionTerms& terms, Subtrees& operands) {
   if (!tree.leaf) Tighten(tree, terms);
   if (tree.leaf || tree.kind != JoinKind::kInner) {
     operands.push_back(&tree);
@@ -47,8 +49,8 @@ void Flatten(JoinTree& tree, Terms& terms, Subtrees& operands) {
 }
 
 // Where a term asks only that a mark be true, or false, the join can drop the other rows itself.
-void UseMark(JoinTree& join, Terms& terms, const ColumnSet& wanted) {
-  const auto reads = [&](const Term& term) { return term.columns.Has(join.mark); };
+void UseMark(JoinTree& join, ConditionTerms& terms, const ColumnSet& wanted) {
+  const auto reads = [&](const ConditionTerm& term) { return term.columns.Has(join.mark); };
   if (wanted.Has(join.mark) || std::ranges::count_if(terms, reads) != 1) return;
   const auto term = std::ranges::find_if(terms, reads);
   const bool negated = term->expr->IsCallOf("not");
@@ -58,16 +60,16 @@ void UseMark(JoinTree& join, Terms& terms, const ColumnSet& wanted) {
 }
 
 // Takes from the join's own terms, and from those above it, what each operand can test alone.
-std::array<Terms, 2> PushDown(JoinTree& join, Terms& above, Builder& builder) {
+std::array<ConditionTerms, 2> PushDown(JoinTree& join, ConditionTerms& above, Builder& builder) {
   if (join.kind == JoinKind::kFull) return {};
   const ColumnSet& left = join.operands[0].columns;
   const ColumnSet& right = join.operands[1].columns;
-  std::array<Terms, 2> own = {TakeTerms(above, left), {}};
+  std::array<ConditionTerms, 2> own = {TakeTerms(above, left), {}};
   if (join.kind == JoinKind::kSemi) Append(TakeTerms(join.terms, left), own[0]);
 
   // What holds for each pair that matches may be asked of the right.
-  Terms of_matches = join.terms;
-  for (const Term& term : own[0]) {
+  ConditionTerms of_matches = join.terms;
+  for (const ConditionTerm& term : own[0]) {
     if (term.expr->reads_row) of_matches.push_back(term);
   }
   AddImpliedTerms(of_matches, builder, join.token);
@@ -100,14 +102,15 @@ void AddLateral(const JoinTree& tree, ColumnSet& columns) {
   for (const JoinTree& operand : tree.operands) AddLateral(operand, columns);
 }
 
-Side PlanOuter(JoinTree& join, Terms above, const ColumnSet& wanted, const JoinContext& context) {
+Side PlanOuter(JoinTree& join, ConditionTerms above, const ColumnSet& wanted,
+               const JoinContext& context) {
   if (join.kind == JoinKind::kMark) {
     if (!(wanted | ColumnsOf(above)).Has(join.mark)) {
       return PlanJoins(std::move(join.operands[0]), std::move(above), wanted, context);
     }
     UseMark(join, above, wanted);
   }
-  std::array<Terms, 2> own = PushDown(join, above, context.builder);
+  std::array<ConditionTerms, 2> own = PushDown(join, above, context.builder);
   JoinRequest request{join.kind,  std::move(join.terms), join.mark, wanted | ColumnsOf(above),
                       join.token, join.of_expression};
   ColumnSet read = request.wanted | ColumnsOf(request.terms);
@@ -120,7 +123,8 @@ Side PlanOuter(JoinTree& join, Terms above, const ColumnSet& wanted, const JoinC
   return left;
 }
 
-Side PlanOperand(JoinTree& tree, Terms terms, const ColumnSet& wanted, const JoinContext& context) {
+Side PlanOperand(JoinTree& tree, ConditionTerms terms, const ColumnSet& wanted,
+                 const JoinContext& context) {
   if (!tree.leaf) return PlanOuter(tree, std::move(terms), wanted, context);
   if (!terms.empty()) tree.leaf->Filter(AllOf(terms), context.now);
   return std::move(*tree.leaf);
@@ -133,8 +137,8 @@ JoinTree JoinTree::Leaf(Side side) {
   return {.leaf = std::make_unique<Side>(std::move(side)), .columns = std::move(columns)};
 }
 
-JoinTree JoinTree::Join(JoinKind kind, JoinTree left, JoinTree right, Terms terms, TokenIndex token,
-                        uint32_t mark) {
+JoinTree JoinTree::Join(JoinKind kind, JoinTree left, JoinTree right, ConditionTerms terms,
+                        TokenIndex token, uint32_t mark) {
   JoinTree join{.columns = left.columns,
                 .kind = kind,
                 .terms = std::move(terms),
@@ -153,13 +157,14 @@ bool JoinTree::IsInline() const {
               : std::ranges::all_of(operands, &JoinTree::IsInline);
 }
 
-Side PlanJoins(JoinTree tree, Terms terms, const ColumnSet& wanted, const JoinContext& context) {
+Side PlanJoins(JoinTree tree, ConditionTerms terms, const ColumnSet& wanted,
+               const JoinContext& context) {
   Subtrees operands;
   Flatten(tree, terms, operands);
   if (operands.size() == 1) return PlanOperand(tree, std::move(terms), wanted, context);
 
   AddImpliedTerms(terms, context.builder, tree.token);
-  absl::InlinedVector<Terms, 2> own;
+  absl::InlinedVector<ConditionTerms, 2> own;
   for (const JoinTree* operand : operands) own.push_back(TakeTerms(terms, operand->columns));
   ColumnSet read = wanted | ColumnsOf(terms);
   AddLateral(tree, read);

@@ -13,8 +13,8 @@ namespace weir {
 struct JoinTree {
   static JoinTree Leaf(Side side);
   // For a kMark, `mark` is the column that says whether a row has a match.
-  static JoinTree Join(JoinKind kind, JoinTree left, JoinTree right, Terms terms, TokenIndex token,
-                       uint32_t mark = 0);
+  static JoinTree Join(JoinKind kind, JoinTree left, JoinTree right, ConditionTerms terms,
+                       TokenIndex token, uint32_t mark = 0);
 
   // Whether all of its rows follow from constants and outer columns.
   bool IsInline() const;
@@ -23,7 +23,7 @@ struct JoinTree {
   ColumnSet columns;
   JoinKind kind = JoinKind::kInner;
   std::vector<JoinTree> operands;  // The left and the right.
-  Terms terms;
+  ConditionTerms terms;
   uint32_t mark = 0;
   TokenIndex token = 0;
   bool of_expression = false;  // It is for a subquery, whose answer a row may not need.
@@ -32,7 +32,7 @@ struct JoinTree {
 // What is asked of a join of two sides.
 struct JoinRequest {
   JoinKind kind = JoinKind::kInner;
-  Terms terms;
+  ConditionTerms terms;
   uint32_t mark = 0;
   ColumnSet wanted;  // The columns that something after the join reads.
   TokenIndex token = 0;
@@ -47,6 +47,7 @@ struct JoinContext {
 };
 
 // The rows of the tree for which the terms hold, with at least the wanted columns.
-Side PlanJoins(JoinTree tree, Terms terms, const ColumnSet& wanted, const JoinContext& context);
+Side PlanJoins(JoinTree tree, ConditionTerms terms, const ColumnSet& wanted,
+               const JoinContext& context);
 
 }  // namespace weir

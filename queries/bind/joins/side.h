@@ -51,7 +51,7 @@ struct Side {
   ColumnSet columns;  // Those that it stands for. It keeps only the ones that are wanted.
   ColumnSet lateral;  // Columns of other sides that its rows read, as outer columns.
   std::optional<Windowing> windows;
-  ExprList recent;  // Terms that read `now`.
+  ExprList recent;  // ConditionTerms that read `now`.
   Now now;
 };
 

@@ -85,11 +85,11 @@ void Equate(const Equality& pair, Classes& classes, Builder& builder, TokenIndex
 }
 
 // The classes of the equalities between any two sides. Takes those among the `joined` ones.
-Classes TakeClasses(Terms& terms, std::span<Side* const> sides, const ColumnSet& joined,
+Classes TakeClasses(ConditionTerms& terms, std::span<Side* const> sides, const ColumnSet& joined,
                     TokenIndex token) {
   Builder& builder = sides.front()->rows.builder();
   Classes classes;
-  std::erase_if(terms, [&](const Term& term) {
+  std::erase_if(terms, [&](const ConditionTerm& term) {
     const std::optional<Equality> pair = AsEquality(*term.expr, builder, token);
     if (!pair || !OwnerOf(*(*pair)[0], sides) || !OwnerOf(*(*pair)[1], sides)) return false;
     Equate(*pair, classes, builder, token);
@@ -136,9 +136,10 @@ bool TestsForNull(const ExprPtr& term) {
 }
 
 // The keys of an outer join: their values on the left, and on the right.
-std::array<ExprList, 2> TakeKeys(Terms& terms, std::span<Side* const> sides, TokenIndex token) {
+std::array<ExprList, 2> TakeKeys(ConditionTerms& terms, std::span<Side* const> sides,
+                                 TokenIndex token) {
   std::array<ExprList, 2> keys;
-  std::erase_if(terms, [&](const Term& term) {
+  std::erase_if(terms, [&](const ConditionTerm& term) {
     std::optional<Equality> pair = AsEquality(*term.expr, sides[0]->rows.builder(), token);
     if (!pair) return false;
     const std::optional<uint32_t> first = OwnerOf(*(*pair)[0], sides);
@@ -150,7 +151,7 @@ std::array<ExprList, 2> TakeKeys(Terms& terms, std::span<Side* const> sides, Tok
     return true;
   });
   // NOT IN asks this of each row of the left. As a key, it spares nearly all of them any probe.
-  std::erase_if(terms, [&](const Term& term) {
+  std::erase_if(terms, [&](const ConditionTerm& term) {
     if (!TestsForNull(term.expr) || OwnerOf(*term.expr, sides) != 0) return false;
     keys[0].push_back(term.expr);
     keys[1].push_back(MakeBool(true));
@@ -160,7 +161,7 @@ std::array<ExprList, 2> TakeKeys(Terms& terms, std::span<Side* const> sides, Tok
 }
 
 // A row that the side's own terms leave with no match must not be lost to an error in its key.
-void GuardKeys(ExprList& keys, const Side& side, Terms terms) {
+void GuardKeys(ExprList& keys, const Side& side, ConditionTerms terms) {
   const ExprPtr may_match = AllOf(TakeTerms(terms, side.columns));
   for (ExprPtr& key : keys) {
     if (MayFail(*key)) key = OnlyIf(may_match, key);
@@ -169,7 +170,7 @@ void GuardKeys(ExprList& keys, const Side& side, Terms terms) {
 
 }  // namespace
 
-JoinedSides JoinInner(std::span<Side* const> sides, Terms& terms, const ColumnSet& wanted,
+JoinedSides JoinInner(std::span<Side* const> sides, ConditionTerms& terms, const ColumnSet& wanted,
                       TokenIndex token) {
   for (Side* side : sides) side->Settle();
   TimeLinks links = LinkInTime(sides, terms, token);

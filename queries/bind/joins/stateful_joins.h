@@ -16,7 +16,7 @@ struct JoinedSides {
 
 // An InnerJoin of the sides, or of those that `terms` link in time, if any. It takes from `terms`
 // those that it answers for, and keeps the columns that the rest read besides the wanted ones.
-JoinedSides JoinInner(std::span<Side* const> sides, Terms& terms, const ColumnSet& wanted,
+JoinedSides JoinInner(std::span<Side* const> sides, ConditionTerms& terms, const ColumnSet& wanted,
                       TokenIndex token);
 
 // Each of the functions that join two sides leaves the result in `left`.

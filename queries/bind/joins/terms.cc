@@ -82,16 +82,17 @@ ColumnSet operator|(ColumnSet a, const ColumnSet& b) {
   return a;
 }
 
-void AddTerms(const ExprPtr& condition, Terms& terms) {
+void AddTerms(const ExprPtr& condition, ConditionTerms& terms) {
   for (const ExprPtr& term : TermsOf(condition)) {
     if (!IsTrue(*term)) terms.push_back({term, ColumnSet::ReadBy(*term)});
   }
 }
 
-Terms TakeTerms(Terms& terms, absl::FunctionRef<bool(const Term&)> test) {
-  Terms taken;
+ConditionTerms TakeTerms(ConditionTerms& terms,
+                         absl::FunctionRef<bool(const ConditionTerm&)> test) {
+  ConditionTerms taken;
   auto kept = terms.begin();
-  for (Term& term : terms) {
+  for (ConditionTerm& term : terms) {
     if (test(term)) {
       if (taken.empty()) taken.reserve(terms.size());
       taken.push_back(std::move(term));
@@ -104,20 +105,20 @@ Terms TakeTerms(Terms& terms, absl::FunctionRef<bool(const Term&)> test) {
   return taken;
 }
 
-Terms TakeTerms(Terms& terms, const ColumnSet& columns) {
-  return TakeTerms(terms, [&](const Term& term) { return columns.Covers(term.columns); });
+ConditionTerms TakeTerms(ConditionTerms& terms, const ColumnSet& columns) {
+  return TakeTerms(terms, [&](const ConditionTerm& term) { return columns.Covers(term.columns); });
 }
 
-ColumnSet ColumnsOf(const Terms& terms) {
+ColumnSet ColumnsOf(const ConditionTerms& terms) {
   ColumnSet columns;
-  for (const Term& term : terms) columns.Add(term.columns);
+  for (const ConditionTerm& term : terms) columns.Add(term.columns);
   return columns;
 }
 
-ExprPtr AllOf(const Terms& terms) {
+ExprPtr AllOf(const ConditionTerms& terms) {
   ExprList exprs;
   exprs.reserve(terms.size());
-  for (const Term& term : terms) exprs.push_back(term.expr);
+  for (const ConditionTerm& term : terms) exprs.push_back(term.expr);
   return Connect(Expr::Kind::kAnd, std::move(exprs));
 }
 

@@ -35,19 +35,19 @@ class ColumnSet {
 
 ColumnSet operator|(ColumnSet a, const ColumnSet& b);
 
-struct Term {
+struct ConditionTerm {
   ExprPtr expr;
   ColumnSet columns;
 };
-using Terms = std::vector<Term>;
+using ConditionTerms = std::vector<ConditionTerm>;
 
 // Adds each of the terms that must hold for `condition` to.
-void AddTerms(const ExprPtr& condition, Terms& terms);
+void AddTerms(const ExprPtr& condition, ConditionTerms& terms);
 // Moves out of `terms` those that pass the test, or that read only these columns.
-Terms TakeTerms(Terms& terms, absl::FunctionRef<bool(const Term&)> test);
-Terms TakeTerms(Terms& terms, const ColumnSet& columns);
-ColumnSet ColumnsOf(const Terms& terms);
-ExprPtr AllOf(const Terms& terms);
+ConditionTerms TakeTerms(ConditionTerms& terms, absl::FunctionRef<bool(const ConditionTerm&)> test);
+ConditionTerms TakeTerms(ConditionTerms& terms, const ColumnSet& columns);
+ColumnSet ColumnsOf(const ConditionTerms& terms);
+ExprPtr AllOf(const ConditionTerms& terms);
 
 bool IsTrue(const Expr& condition);
 

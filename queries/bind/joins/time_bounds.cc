@@ -222,9 +222,10 @@ class TimeGraph {
 
 }  // namespace
 
-TimeLinks LinkInTime(std::span<const Side* const> sides, const Terms& terms, TokenIndex token) {
+TimeLinks LinkInTime(std::span<const Side* const> sides, const ConditionTerms& terms,
+                     TokenIndex token) {
   TimeGraph graph(sides, token);
-  for (const Term& term : terms) graph.AddTerm(*term.expr);
+  for (const ConditionTerm& term : terms) graph.AddTerm(*term.expr);
   return graph.Solve();
 }
 

@@ -23,6 +23,7 @@ struct TimeLinks {
 };
 
 // The most sides that the terms link so. Nothing of the sides may be put off.
-TimeLinks LinkInTime(std::span<const Side* const> sides, const Terms& terms, TokenIndex token);
+TimeLinks LinkInTime(std::span<const Side* const> sides, const ConditionTerms& terms,
+                     TokenIndex token);
 
 }  // namespace weir

@@ -48,7 +48,7 @@ class Subquery {
   // In terms of the outer SELECT, where the outputs are numbered from `first`.
   struct Placed {
     Side side;
-    Terms terms;
+    ConditionTerms terms;
     std::vector<ExprPtr> values;
     ExprPtr having;
     ExprList lateral;  // The outer columns that the side reads itself.

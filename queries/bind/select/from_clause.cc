@@ -180,7 +180,7 @@ FromClause::Item FromClause::BindJoin(const syntax::Table& table, std::optional<
   Item left = Bind(join.left, keeps_right ? nullptr : earlier);
   Item right = Bind(join.right);
   CheckLateral(join, left, right);
-  Terms terms;
+  ConditionTerms terms;
   if (join.on) {
     const Scope scope = ScopeFrom(left.first_table, left.first_visible);
     ExpressionBinder binder(builder_, selects_, scope, {.name = "ON"});
@@ -216,7 +216,7 @@ void FromClause::CheckLateral(const syntax::Join& join, const Item& left, const 
   }
 }
 
-FromClause::Item FromClause::Combine(JoinKind kind, Item left, Item right, Terms terms,
+FromClause::Item FromClause::Combine(JoinKind kind, Item left, Item right, ConditionTerms terms,
                                      TokenIndex token) const {
   if (right.groups) {
     left.tree = JoinTree::Join(JoinKind::kLeft, std::move(left.tree), std::move(*right.groups),
@@ -231,14 +231,15 @@ FromClause::Item FromClause::Combine(JoinKind kind, Item left, Item right, Terms
   return left;
 }
 
-Terms FromClause::MergeColumns(const syntax::Join& join, const Item& left, const Item& right) {
+ConditionTerms FromClause::MergeColumns(const syntax::Join& join, const Item& left,
+                                        const Item& right) {
   const std::span all = std::span(visible_).subspan(left.first_visible);
   const std::span of_left = all.first(right.first_visible - left.first_visible);
   const std::span of_right = all.subspan(of_left.size());
   if (join.natural) builder_.SpendOnSearch(of_left.size() * of_right.size(), join.token);
   const Place place = PlaceOf(join.token);
 
-  Terms terms;
+  ConditionTerms terms;
   std::vector<JoinedColumn> merged;
   std::vector<bool> is_merged(all.size());
   for (const std::string& name : join.natural ? NamesInCommon(of_left, of_right) : join.common) {

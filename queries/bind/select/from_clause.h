@@ -34,7 +34,8 @@ class FromClause {
   // An item or a join. Its names are the last of `tables_` and `visible_`, from these places on.
   struct Item {
     JoinTree tree;
-    Terms terms;  // Of a correlated subquery, for the join that it is the right operand of.
+    ConditionTerms
+        terms;  // Of a correlated subquery, for the join that it is the right operand of.
     // The rows that such a subquery computes its aggregates in, to be joined before it is.
     std::optional<JoinTree> groups;
     uint32_t first_column = 0;
@@ -48,11 +49,11 @@ class FromClause {
   Item Bind(const syntax::Table& table, std::optional<Item>* earlier = nullptr);
   Item BindLateral(const syntax::Table& table);
   Item BindJoin(const syntax::Table& table, std::optional<Item>* earlier);
-  Item Combine(JoinKind kind, Item left, Item right, Terms terms, TokenIndex token) const;
+  Item Combine(JoinKind kind, Item left, Item right, ConditionTerms terms, TokenIndex token) const;
   void CheckLateral(const syntax::Join& join, const Item& left, const Item& right) const;
 
   // Returns the equalities of USING or NATURAL, and makes one column of each two.
-  Terms MergeColumns(const syntax::Join& join, const Item& left, const Item& right);
+  ConditionTerms MergeColumns(const syntax::Join& join, const Item& left, const Item& right);
   void NameJoin(const syntax::Table& table, const Item& item);
 
   Item Begin(TokenIndex token);

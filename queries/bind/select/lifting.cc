@@ -29,8 +29,9 @@ void Lifter::TakeTerms(ExprPtr& where, JoinTree& tree) {
 
 void Lifter::TakeTerms(JoinTree& tree) {
   if (tree.leaf || tree.kind != JoinKind::kInner) return;
-  const auto reads_outer = [](const Term& term) { return ReadsOuter(*term.expr); };
-  for (const Term& term : weir::TakeTerms(tree.terms, reads_outer)) terms_.push_back(term.expr);
+  const auto reads_outer = [](const ConditionTerm& term) { return ReadsOuter(*term.expr); };
+  for (const ConditionTerm& term : weir::TakeTerms(tree.terms, reads_outer))
+    terms_.push_back(term.expr);
   for (JoinTree& operand : tree.operands) TakeTerms(operand);
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kUsualTerms = 12;
 
 // A bound on now() then goes where its time does.
-void ForgetNow(Term& term, const JoinContext& context) {
+void ForgetNow(ConditionTerm& term, const JoinContext& context) {
   if (!context.now || !term.columns.Has(context.now->column)) return;
   const auto columns = term.columns.List();
   if (columns.size() != 2)
@@ -22,7 +22,7 @@ void ForgetNow(Term& term, const JoinContext& context) {
 }  // namespace
 
 void SubqueryJoin::ForEachExpr(absl::FunctionRef<void(ExprPtr&)> visit) {
-  for (Term& term : terms) {
+  for (ConditionTerm& term : terms) {
     visit(term.expr);
     term.columns = ColumnSet::ReadBy(*term.expr);
   }
@@ -42,13 +42,13 @@ Side JoinAndFilter(JoinTree tree, std::vector<SubqueryJoin> joins, const ExprPtr
                           std::move(join.terms), join.token, join.mark);
     tree.of_expression = true;
   }
-  Terms terms;
+  ConditionTerms terms;
   terms.reserve(kUsualTerms);
   for (const ExprPtr& term : condition ? TermsOf(condition) : std::span<const ExprPtr>()) {
     const bool reads_mark = !marks.empty() && ColumnSet::ReadBy(*term).Meets(marks);
     AddTerms(reads_mark ? WithoutUnknown(term) : term, terms);
   }
-  for (Term& term : terms) ForgetNow(term, context);
+  for (ConditionTerm& term : terms) ForgetNow(term, context);
   return PlanJoins(std::move(tree), std::move(terms), wanted(), context);
 }
 

@@ -13,7 +13,7 @@ struct SubqueryJoin {
 
   JoinKind kind = JoinKind::kLeft;
   Side side;
-  Terms terms;
+  ConditionTerms terms;
   ExprList lateral;  // The columns of `side.lateral`.
   uint32_t mark = 0;
   TokenIndex token = 0;

@@ -65,14 +65,14 @@ class Joiner {
   }
 
   ExprPtr Mark(const ExprPtr& test) {
-    Terms terms = placed_.terms;
+    ConditionTerms terms = placed_.terms;
     AddTerms(test, terms);
     const uint32_t mark = calls_.NewColumn();
     Add(JoinKind::kMark, std::move(terms), mark);
     return MakeColumn(mark, TypeId::kBool);
   }
 
-  void Add(JoinKind kind, Terms terms, uint32_t mark) {
+  void Add(JoinKind kind, ConditionTerms terms, uint32_t mark) {
     calls_.AddJoin(
         {kind, placed_.side, std::move(terms), placed_.lateral, mark, token_, before_groups_});
   }
