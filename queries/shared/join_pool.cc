@@ -36,8 +36,9 @@ std::optional<Value> Round(Datum constant, bool down) {
       return Value::Of(Numeric::Of(static_cast<int64_t>(round)));
     } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
       const auto about = static_cast<double>(value);
-      // Within this a double is exact, and its double is in range.
-      if (!(std::abs(about) < std::min<double>(1e15, std::numeric_limits<T>::max() / 2)))
+      // Within this a double is exact, and twice the value is in range.
+      if (!(std::abs(about) <
+            std::min(1e15, static_cast<double>(std::numeric_limits<T>::max()) / 2)))
         return std::nullopt;
       return Value::Of(static_cast<T>(down ? RoundDown(about) : -RoundDown(-about)));
     } else {

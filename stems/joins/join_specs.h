@@ -23,7 +23,7 @@ struct JoinColumn {
 };
 
 // low <= to - from <= high, in microseconds, for two timestamp columns that both have a clock. It
-// follows from the join's condition, which may be stricter and is tested all the same.
+// follows from the join's condition, which is tested as well where it is stricter.
 struct TimeBound {
   JoinColumn from;
   JoinColumn to;

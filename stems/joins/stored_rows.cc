@@ -19,8 +19,9 @@ RowState StateOf(const char* cell) { return static_cast<RowState>(*cell); }
 std::string_view ContentsOf(const char* cell) {
   uint32_t size = 0;
   std::memcpy(&size, cell + 1, sizeof size);
-  const char* contents = cell + kContentsOffset;
-  if (size > kInlineBytes) std::memcpy(static_cast<void*>(&contents), contents, sizeof contents);
+  if (size <= kInlineBytes) return {cell + kContentsOffset, size};
+  const char* contents = nullptr;
+  std::memcpy(static_cast<void*>(&contents), cell + kContentsOffset, sizeof contents);
   return {contents, size};
 }
 
@@ -72,7 +73,8 @@ void StoredRows::Add(const Changes& changes, RowIndexes rows, std::span<RowId> i
                   const RowState state = values.state(rows[i]);
                   *cell = static_cast<char>(state);
                   if constexpr (!VariableLength<T>) {
-                    std::memcpy(cell + 1, &values.Get<T>(rows[i]), WidthOf(kTypeIdOf<T>));
+                    std::memcpy(cell + 1, static_cast<const void*>(&values.Get<T>(rows[i])),
+                                WidthOf(kTypeIdOf<T>));
                   } else if (state == RowState::kValue) {
                     SetContents(cell, Datum::Of(values.Get<T>(rows[i])).bytes());
                   }
@@ -136,7 +138,7 @@ Vector StoredRows::Gather(uint32_t column, std::span<const RowId> rows, Arena& a
         values[i] = T{ContentsOf(cell)};
       }
     }
-    return Vector(type, rows.size(), values, states);
+    return Vector(type, rows.size(), static_cast<void*>(values), states);
   });
 }
 

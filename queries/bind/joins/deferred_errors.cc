@@ -1,12 +1,11 @@
 #include "queries/bind/joins/deferred_errors.h"
 
-#include <algorithm>
 #include <utility>
 
+#include "core/expressions/rewrite.h"
 #include "core/functions/adapter.h"
 #include "queries/bind/builder.h"
 #include "queries/bind/joins/nulls.h"
-#include "queries/bind/type_rules.h"
 
 namespace weir {
 namespace {
@@ -27,21 +26,11 @@ RowResult<Element> RaiseOrPass(Nullable<int16_t> failure, ElementOrNull value) {
 
 }  // namespace
 
-bool MayFail(const Expr& value) {
-  if (value.arguments.empty()) return false;
-  const bool is_safe = value.IsCallOf("is null") || value.kind == Expr::Kind::kCoalesce ||
-                       (value.IsCallOf("::") && IsInteger(value.arguments.front()->type) &&
-                        value.type.modifier == Type::kNoModifier &&
-                        CastsImplicitly(value.arguments.front()->type, value.type));
-  return !is_safe ||
-         std::ranges::any_of(value.arguments, [](const ExprPtr& part) { return MayFail(*part); });
-}
-
 ExprPtr DeferErrors(std::span<ExprPtr> values) {
   static const Function kFunction{.doc = {.name = "failure_of"}, .kernel = ReadFailures};
   ExprList failures;
   for (ExprPtr& value : values) {
-    if (!MayFail(*value)) continue;
+    if (CannotFail(*value)) continue;
     failures.push_back(MakeCall(kFunction, TypeId::kInt16, {value}));
     value = OnlyIf(MakeIsNull(failures.back()), value);
   }

@@ -9,9 +9,6 @@
 
 namespace weir {
 
-// False if `value` is sure not to fail where its columns do not.
-bool MayFail(const Expr& value);
-
 // Makes each of the values NULL where it fails. Returns the failure, which is NULL for a row with
 // none; or null if there can be none.
 ExprPtr DeferErrors(std::span<ExprPtr> values);

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/expressions/rewrite.h"
 #include "queries/bind/joins/deferred_errors.h"
 #include "queries/bind/joins/equalities.h"
 #include "queries/bind/joins/nulls.h"
@@ -163,7 +164,7 @@ std::array<ExprList, 2> TakeKeys(Terms& terms, std::span<Side* const> sides, Tok
 void GuardKeys(ExprList& keys, const Side& side, Terms terms) {
   const ExprPtr may_match = AllOf(TakeTerms(terms, side.columns));
   for (ExprPtr& key : keys) {
-    if (MayFail(*key)) key = OnlyIf(may_match, key);
+    if (!CannotFail(*key)) key = OnlyIf(may_match, key);
   }
 }
 
@@ -190,6 +191,9 @@ JoinedSides JoinInner(std::span<Side* const> sides, Terms& terms, const ColumnSe
     }
   }
 
+  terms.erase(std::remove_if(terms.begin(), terms.end(),
+                             [&](const Term& term) { return FollowsFrom(links, *term.expr); }),
+              terms.end());
   const ColumnSet carried = wanted | ColumnsOf(terms);
   InnerJoin spec;
   spec.equalities.resize(others.size());

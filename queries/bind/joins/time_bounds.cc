@@ -59,6 +59,14 @@ std::optional<Sum> AsSum(const Expr& whole, bool on_calendar) {
              AsSum(*expr.arguments[1], on_calendar || is_timestamp), minus);
 }
 
+// The left side of a comparison of two times, less its right.
+std::optional<Sum> DifferenceIn(const Expr& term) {
+  if (term.kind != Expr::Kind::kCall || term.arguments.size() != 2) return std::nullopt;
+  const std::optional<Sum> sum =
+      Add(AsSum(*term.arguments[0], false), AsSum(*term.arguments[1], false), true);
+  return sum && sum->plus && sum->minus ? sum : std::nullopt;
+}
+
 // The columns that have clocks are the nodes of a graph, in which an edge says by how much at most
 // one is after another. Its shortest paths are the tightest bounds.
 class TimeGraph {
@@ -66,10 +74,8 @@ class TimeGraph {
   TimeGraph(std::span<const Side* const> sides, TokenIndex token) : sides_(sides), token_(token) {}
 
   void AddTerm(const Expr& term) {
-    if (term.kind != Expr::Kind::kCall || term.arguments.size() != 2) return;
-    const std::optional<Sum> sum =
-        Add(AsSum(*term.arguments[0], false), AsSum(*term.arguments[1], false), true);
-    if (!sum || !sum->plus || !sum->minus) return;
+    const std::optional<Sum> sum = DifferenceIn(term);
+    if (!sum) return;
     const std::string_view op = term.function->doc.name;
     const std::optional<size_t> plus = NodeOf(*sum->plus);
     const std::optional<size_t> minus = NodeOf(*sum->minus);
@@ -226,6 +232,22 @@ TimeLinks LinkInTime(std::span<const Side* const> sides, const Terms& terms, Tok
   TimeGraph graph(sides, token);
   for (const Term& term : terms) graph.AddTerm(*term.expr);
   return graph.Solve();
+}
+
+bool FollowsFrom(const TimeLinks& links, const Expr& term) {
+  const std::optional<Sum> sum = links.bounds.empty() ? std::nullopt : DifferenceIn(term);
+  if (!sum) return false;
+  const std::string_view op = term.function->doc.name;
+  return std::ranges::any_of(links.bounds, [&](const TimeBound& bound) {
+    Sum gap = {links.times[bound.to.port].column, links.times[bound.from.port].column, bound.low,
+               bound.high};
+    if (gap.plus != sum->plus) gap = -gap;
+    if (gap.plus != sum->plus || gap.minus != sum->minus) return false;
+    const __int128 least = gap.low + sum->low;
+    const __int128 most = gap.high + sum->high;
+    return (op == "<" && most < 0) || (op == "<=" && most <= 0) || (op == ">" && least > 0) ||
+           (op == ">=" && least >= 0);
+  });
 }
 
 }  // namespace weir

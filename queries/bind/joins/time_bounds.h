@@ -25,4 +25,7 @@ struct TimeLinks {
 // The most sides that the terms link so. Nothing of the sides may be put off.
 TimeLinks LinkInTime(std::span<const Side* const> sides, const Terms& terms, TokenIndex token);
 
+// Whether the term holds of all rows that are within the bounds.
+bool FollowsFrom(const TimeLinks& links, const Expr& term);
+
 }  // namespace weir
