@@ -26,4 +26,7 @@ struct TimeLinks {
 TimeLinks LinkInTime(std::span<const Side* const> sides, const ConditionTerms& terms,
                      TokenIndex token);
 
+// Whether the term holds of all rows that are within the bounds.
+bool FollowsFrom(const TimeLinks& links, const Expr& term);
+
 }  // namespace weir
