@@ -192,9 +192,10 @@ JoinedSides JoinInner(std::span<Side* const> sides, ConditionTerms& terms, const
     }
   }
 
-  terms.erase(std::remove_if(terms.begin(), terms.end(),
-                             [&](const Term& term) { return FollowsFrom(links, *term.expr); }),
-              terms.end());
+  terms.erase(
+      std::remove_if(terms.begin(), terms.end(),
+                     [&](const ConditionTerm& term) { return FollowsFrom(links, *term.expr); }),
+      terms.end());
   const ColumnSet carried = wanted | ColumnsOf(terms);
   InnerJoin spec;
   spec.equalities.resize(others.size());
