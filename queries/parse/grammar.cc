@@ -1,6 +1,6 @@
 #include "queries/parse/grammar.h"
 
-#include "queries/parse/column_reader.h"
+#include "queries/parse/definition_reader.h"
 #include "queries/parse/function_reader.h"
 #include "queries/parse/postgres.h"
 #include "queries/parse/refusals.h"
@@ -19,7 +19,7 @@ syntax::Select ParseSelect(const Tokens& tokens) {
 
 std::vector<syntax::ColumnDefinition> ParseColumns(const Tokens& tokens) {
   const ParseTree tree(kColumnListPrefix, tokens);
-  ColumnReader reader(tree, tokens);
+  DefinitionReader reader(tree, tokens);
   std::vector<syntax::ColumnDefinition> columns;
   for (const Node* item : reader.ItemsOf(tree))
     columns.push_back(reader.ReadColumnDefinition(reader.Expect(*item, "ColumnDef")));

@@ -2,16 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "queries/parse/column_reader.h"
+#include "queries/parse/definition_reader.h"
 #include "queries/parse/refusals.h"
 #include "queries/tables/modification.h"
 
 namespace weir {
 namespace {
 
-class TableReader final : public ColumnReader {
+class TableReader final : public DefinitionReader {
  public:
-  using ColumnReader::ColumnReader;
+  using DefinitionReader::DefinitionReader;
 
   void ReadElement(const Node& node, syntax::TableElements& table) {
     if (node.key == "Constraint") {

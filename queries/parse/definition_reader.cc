@@ -1,10 +1,10 @@
-#include "queries/parse/column_reader.h"
+#include "queries/parse/definition_reader.h"
 
 #include <fmt/core.h>
 
 namespace weir {
 
-std::vector<const Node*> ColumnReader::ItemsOf(const ParseTree& tree) const {
+std::vector<const Node*> DefinitionReader::ItemsOf(const ParseTree& tree) const {
   const Node& statement = Expect(tree.statement(), "CreateStmt");
   statement.Get("relation").Ignore();
   statement.Accept("oncommit", "ONCOMMIT_NOOP");
@@ -15,7 +15,7 @@ std::vector<const Node*> ColumnReader::ItemsOf(const ParseTree& tree) const {
   return items;
 }
 
-syntax::ColumnDefinition ColumnReader::ReadColumnDefinition(const Node& node) {
+syntax::ColumnDefinition DefinitionReader::ReadColumnDefinition(const Node& node) {
   syntax::ColumnDefinition column{.token = node.token,
                                   .name = std::string(node.Text("colname")),
                                   .type = ReadType(node.Get("typeName"))};

@@ -5,7 +5,7 @@
 
 namespace weir {
 
-class ColumnReader : public SelectReader {
+class DefinitionReader : public SelectReader {
  public:
   using SelectReader::SelectReader;
 
