@@ -23,6 +23,11 @@ struct Scale {
   size_t most_rows = 0;  // Of a stream in a round.
 };
 
+std::vector<std::string> Sorted(std::vector<std::string> rows) {
+  std::ranges::sort(rows);
+  return rows;
+}
+
 // PostgreSQL and some engines, with the same queries and rows.
 class Trial {
  public:
@@ -102,7 +107,8 @@ class Trial {
       const std::vector<std::string> changes = engines_.front().TakeResults(query.name);
       query.has_retracted |= std::ranges::any_of(
           changes, [](const std::string& row) { return row.starts_with("- "); });
-      for (size_t i = 1; i < engines_.size(); ++i)
+      EXPECT_EQ(Sorted(engines_[1].TakeResults(query.name)), Sorted(changes));
+      for (size_t i = 2; i < engines_.size(); ++i)
         EXPECT_EQ(engines_[i].TakeResults(query.name), changes) << "in engine " << i;
       if (!ended && absl::StrContains(query.sql, "interval")) continue;
       const std::vector<std::string> theirs = SortedRows(postgres_, query.sql);
@@ -114,7 +120,8 @@ class Trial {
   PostgresServer& postgres_;
   RandomJoins random_;
   Scale scale_;
-  // All must give the same changes in the same order. The last is restarted after each round.
+  // All must give the same changes, and in the same order unless their batches differ, since the
+  // branches of a UNION ALL take turns by batch. The last is restarted after each round.
   std::array<Session, 4> engines_ = {Session(), Session({.batch_rows = 1}),
                                      Session({.threads = 3, .random_route_seed = 7}),
                                      Session({.threads = 2, .merge_limit = 0})};
