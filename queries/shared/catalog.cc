@@ -97,6 +97,7 @@ void Catalog::RunReplays(std::span<const Part> taken_back, std::span<const Part>
   for (const std::span<const Part> parts : {taken_back, given}) {
     WalkUpstream(parts, Reach::kThroughQueries, [&](const Part& part, bool /*first*/) {
       const OperatorNode* node = part.stream->node;
+      has_rows |= part.stream->table && part.stream->table->was_filled();
       has_rows |= node != nullptr && node->members[part.member].start < graph_.epoch();
     });
   }
