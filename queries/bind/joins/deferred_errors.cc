@@ -10,6 +10,8 @@
 namespace weir {
 namespace {
 
+constexpr std::string_view kUnlessFailed = "unless_failed";
+
 void ReadFailures(std::span<const Vector> arguments, Vector& result, Arena& /*arena*/) {
   for (uint32_t row = 0; row < result.size(); ++row) {
     const RowState state = arguments.front().state(row);
@@ -26,22 +28,28 @@ RowResult<Element> RaiseOrPass(Nullable<int16_t> failure, ElementOrNull value) {
 
 }  // namespace
 
-ExprPtr DeferErrors(std::span<ExprPtr> values) {
+ExprPtr TakeFailure(ExprPtr& value) {
   static const Function kFunction{.doc = {.name = "failure_of"}, .kernel = ReadFailures};
+  ExprPtr failure = MakeCall(kFunction, TypeId::kInt16, {value});
+  value = OnlyIf(MakeIsNull(failure), value);
+  return failure;
+}
+
+ExprPtr DeferErrors(std::span<ExprPtr> values) {
   ExprList failures;
   for (ExprPtr& value : values) {
-    if (CannotFail(*value)) continue;
-    failures.push_back(MakeCall(kFunction, TypeId::kInt16, {value}));
-    value = OnlyIf(MakeIsNull(failures.back()), value);
+    if (!CannotFail(*value)) failures.push_back(TakeFailure(value));
   }
   if (failures.empty()) return nullptr;
   return MakeNode(Expr::Kind::kCoalesce, TypeId::kInt16, std::move(failures));
 }
 
 ExprPtr UnlessFailed(const ExprPtr& failure, const ExprPtr& value) {
-  static const Function kFunction{.doc = {.name = "unless_failed"},
+  static const Function kFunction{.doc = {.name = kUnlessFailed},
                                   .kernel = Adapt<RaiseOrPass>().kernel};
   return MakeCall(kFunction, value->type, {failure, value});
 }
+
+bool IsDeferred(const Expr& value) { return value.IsCallOf(kUnlessFailed); }
 
 }  // namespace weir

@@ -9,10 +9,13 @@
 
 namespace weir {
 
-// Makes each of the values NULL where it fails. Returns the failure, which is NULL for a row with
-// none; or null if there can be none.
+// Makes `value` NULL where it fails. Returns the failure, which is NULL for a row with none.
+ExprPtr TakeFailure(ExprPtr& value);
+// The same for those of the values that may fail. Returns null if none may.
 ExprPtr DeferErrors(std::span<ExprPtr> values);
 // `value` where `failure` is NULL, and elsewhere that error.
 ExprPtr UnlessFailed(const ExprPtr& failure, const ExprPtr& value);
+// Whether UnlessFailed made it.
+bool IsDeferred(const Expr& value);
 
 }  // namespace weir

@@ -183,7 +183,8 @@ class Matching {
   void Finish(Rows rows, std::vector<ExprPtr> columns, const ExprPtr& found, const Match& match) {
     if (request_.kind == JoinKind::kSemi) rows.Filter(found);
     if (request_.kind == JoinKind::kAnti) rows.Filter(MakeNot(Holds(found)));
-    if (request_.kind == JoinKind::kMark) SetOutput(columns, request_.mark, Holds(found));
+    if (request_.kind == JoinKind::kMark)
+      SetOutput(columns, request_.mark, IsDeferred(*found) ? found : Holds(found));
     if (request_.kind == JoinKind::kLeft) {
       for (const uint32_t column : right_.Carried(request_.wanted)) {
         SetOutput(columns, column, OnlyIf(found, match.values[column]));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "queries/bind/joins/deferred_errors.h"
 #include "queries/bind/rewriting.h"
 
 namespace weir {
@@ -100,9 +101,16 @@ absl::InlinedVector<uint32_t, 16> Side::Carried(const ColumnSet& wanted) const {
 
 void Side::Carry(const ColumnSet& wanted, InputColumns& intake, uint32_t offset,
                  std::vector<ExprPtr>& outputs) const {
+  const auto pass = [&](const ExprPtr& value) {
+    return MakeColumn(offset + intake.Add(value), value->type);
+  };
+  const std::vector<ExprPtr>& computed = rows.branches().front().outputs;
   for (const uint32_t column : Carried(wanted)) {
-    const ExprPtr value = rows.Column(column);
-    SetOutput(outputs, column, MakeColumn(offset + intake.Add(value), value->type));
+    ExprPtr value = rows.Column(column);
+    const ExprPtr failure = column < computed.size() && IsDeferred(*computed[column])
+                                ? pass(TakeFailure(value))
+                                : nullptr;
+    SetOutput(outputs, column, failure ? UnlessFailed(failure, pass(value)) : pass(value));
   }
 }
 
