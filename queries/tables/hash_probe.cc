@@ -92,7 +92,7 @@ std::span<const RowState> HashProbe::Test(const Batch& input, RowIndexes rows,
   arena.Reset();
   const size_t width = input.columns.size();
   const bool all = AreAllRows(rows, input.size);
-  std::vector<Vector> columns(columns_read_.back() + 1);
+  std::vector<Vector> columns(columns_read_.empty() ? 0 : columns_read_.back() + 1);
   for (const uint32_t column : columns_read_) {
     if (column >= width) {
       columns[column] = table_.rows().Gather(column - width, candidates, arena);

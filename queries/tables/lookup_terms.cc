@@ -1,8 +1,10 @@
 #include "queries/tables/lookup_terms.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/expressions/rewrite.h"
+#include "queries/bind/joins/nulls.h"
 #include "queries/bind/rewriting.h"
 #include "queries/bind/type_rules.h"
 #include "queries/tables/conditions.h"
@@ -21,8 +23,26 @@ LookupTerms::LookupTerms(const ExprPtr& condition, uint32_t width, const Table& 
     });
   };
 
+  // Where no term links the two, as for NOT IN's tests of NULL, the key of each is that its own
+  // hold.
+  const std::span<const ExprPtr> all = TermsOf(condition);
+  std::array<ExprList, 2> own;
+  for (const ExprPtr& term : all) {
+    if (reads_only(term, true)) {
+      own[0].push_back(term);
+    } else if (!term->reads_row || reads_only(term, false)) {
+      own[1].push_back(on_table(term));
+    }
+  }
+  if (own[0].size() + own[1].size() == all.size()) {
+    equalities.assign(all.begin(), all.end());
+    input_keys = {OnlyIf(Connect(Expr::Kind::kAnd, own[0]), MakeBool(true))};
+    table_keys = {OnlyIf(Connect(Expr::Kind::kAnd, own[1]), MakeBool(true))};
+    return;
+  }
+
   std::vector<std::pair<ExprPtr, ExprPtr>> keys;  // Of the table, and of the input.
-  for (const ExprPtr& term : TermsOf(condition)) {
+  for (const ExprPtr& term : all) {
     if (term->IsCallOf("=") && IsSameType(term->arguments[0]->type, term->arguments[1]->type)) {
       const bool input_first = reads_only(term->arguments[0], true);
       const ExprPtr& of_input = term->arguments[input_first ? 0 : 1];
