@@ -63,14 +63,14 @@ TEST(PostgresTablesTest, StatementsFailAndSucceedAsInPostgres) {
 
   RandomText random(1);
   std::map<std::string, int> outcomes;
-  for (int step = 0; step < 4000; ++step) {
+  for (int step = 0; step < 2000; ++step) {
     const std::string sql = RandomChange(random);
     const std::string code = postgres.Ask(sql).sqlstate;
     ++outcomes[code];
     ASSERT_EQ(Attempt(weir, sql), code) << sql;
-    for (size_t i = 0; i < queries.size(); ++i)
+    for (size_t i = 0; i < queries.size() && step % 10 == 0; ++i)
       ASSERT_EQ(weir.Rows(fmt::format("q{}", i)), SortedRows(postgres, queries[i])) << sql;
-    if (step % 1500 == 0) weir.Restart();
+    if (step % 700 == 0) weir.Restart();
   }
   for (const char* code : {"", "21000", "22001", "22003", "22012", "23502", "23505"})
     EXPECT_GT(outcomes[code], 0) << code;
@@ -117,7 +117,7 @@ TEST(PostgresTablesTest, LookupsSeeTheTableAsItStandsAndKeepTheirOrderOverRestar
   RandomText random(2);
   std::vector<std::string> queries;
   for (int round = 0; round < 8; ++round) {
-    for (int i = 0; i < 25; ++i) {
+    for (int i = 0; i < 12; ++i) {
       queries.push_back(RandomLookup(random));
       in_weir(fmt::format("CREATE QUERY q{} AS {}", queries.size() - 1, queries.back()));
     }

@@ -64,7 +64,7 @@ TEST(TablesTest, AJournalReplaysStatementsAndKeepsThemOutOfTheCatalog) {
   original.Insert("s", "20\n61\n", kCsv);
   ASSERT_EQ(original.results().size(), 4);
 
-  Session copy({.threads = 3});
+  Session copy({.threads = 3, .clock = [] { return int64_t{0}; }});
   copy.engine().Restore(catalog, snapshot, nullptr);
   copy.Run();
   for (const auto& entry : journal.entries) {
