@@ -34,4 +34,15 @@ std::span<RowState> TestTerms(std::span<const ExprPtr> terms, const Frame& frame
   return verdicts;
 }
 
+std::vector<uint32_t> ChooseRows(std::span<const ExprPtr> terms, const Batch& batch, Arena& arena,
+                                 absl::FunctionRef<void(RowState)> on_error) {
+  const std::span<const RowState> verdicts = TestTerms(terms, {batch.size, batch.columns}, arena);
+  std::vector<uint32_t> chosen;
+  for (uint32_t row = 0; row < batch.size; ++row) {
+    if (IsError(verdicts[row])) on_error(verdicts[row]);
+    if (verdicts[row] == RowState::kValue) chosen.push_back(row);
+  }
+  return chosen;
+}
+
 }  // namespace weir

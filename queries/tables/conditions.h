@@ -1,6 +1,8 @@
 // Takes apart and tests the conditions that choose rows of a table.
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -15,5 +17,8 @@ std::optional<uint32_t> ColumnBehind(const Expr& expr);
 // For each input, kValue if all terms hold, an error if they would were those that fail true, and
 // otherwise kNull. That is how a grouped filter judges.
 std::span<RowState> TestTerms(std::span<const ExprPtr> terms, const Frame& frame, Arena& arena);
+// The rows on which all terms hold.
+std::vector<uint32_t> ChooseRows(std::span<const ExprPtr> terms, const Batch& batch, Arena& arena,
+                                 absl::FunctionRef<void(RowState)> on_error);
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +12,7 @@
 
 namespace weir {
 
+struct SelectPlan;
 struct StreamDefinition;
 
 namespace sqlstate {
@@ -36,8 +38,9 @@ struct Modification {
 
   // Any number of rows to insert, with every column. Those that are generated are NULL.
   Batch rows;
-  std::vector<Place> row_places;  // Empty if the statement does not list the rows.
+  std::vector<Place> row_places;
   Arena arena;
+  std::shared_ptr<const SelectPlan> select;  // If it gives them instead. It is constant.
 
   // Which rows are updated or deleted, and each column of an updated row. Both read the row's
   // columns, and after a conflict then those of the row that was to be inserted.

@@ -12,6 +12,7 @@
 #include "queries/bind/patterns.h"
 #include "queries/bind/rewriting.h"
 #include "queries/tables/conditions.h"
+#include "queries/tables/constant_select.h"
 
 namespace weir {
 namespace {
@@ -51,21 +52,29 @@ class Modifier {
 
  private:
   void Insert() {
+    if (plan_.select) {
+      RunConstantSelect(plan_.select->branches, [&](const Batch& rows) { InsertBatch(rows, {}); });
+      return;
+    }
     for (uint32_t begin = 0; begin < plan_.rows.size; begin += kBatchRows) {
-      arena_.Reset();
       Batch batch = {std::min(kBatchRows, plan_.rows.size - begin)};
       for (const Vector& column : plan_.rows.columns)
         batch.columns.push_back(column.Slice(begin, batch.size));
-      const RowId first = Stage(batch);
-      for (uint32_t i = 0; i < batch.size; ++i) {
-        if (!plan_.row_places.empty()) place_ = plan_.row_places[begin + i];
-        Check(batch, i);
-        const RowId rival = plan_.kind == kInsert ? kNoRow : table_.RivalOf(first + i);
-        if (rival == kNoRow) {
-          Admit(first + i);
-        } else if (plan_.kind == kInsertOrUpdate) {
-          UpdateRival(rival, first + i);
-        }
+      InsertBatch(std::move(batch), std::span(plan_.row_places).subspan(begin));
+    }
+  }
+
+  void InsertBatch(Batch batch, std::span<const Place> places) {
+    arena_.Reset();
+    const RowId first = Stage(batch);
+    for (uint32_t i = 0; i < batch.size; ++i) {
+      if (!places.empty()) place_ = places[i];
+      Check(batch, i);
+      const RowId rival = plan_.kind == kInsert ? kNoRow : table_.RivalOf(first + i);
+      if (rival == kNoRow) {
+        Admit(first + i);
+      } else if (plan_.kind == kInsertOrUpdate) {
+        UpdateRival(rival, first + i);
       }
     }
   }
@@ -121,14 +130,8 @@ class Modifier {
   }
 
   std::vector<uint32_t> Choose(const Batch& batch) {
-    const std::span<const RowState> verdicts =
-        TestTerms(TermsOf(plan_.condition), {batch.size, batch.columns}, arena_);
-    std::vector<uint32_t> chosen;
-    for (uint32_t i = 0; i < batch.size; ++i) {
-      if (IsError(verdicts[i])) throw Failure(verdicts[i], "WHERE");
-      if (verdicts[i] == RowState::kValue) chosen.push_back(i);
-    }
-    return chosen;
+    return ChooseRows(TermsOf(plan_.condition), batch, arena_,
+                      [&](RowState error) { throw Failure(error, "WHERE"); });
   }
 
   // As in PostgreSQL, each row's new key must be free when its turn comes.
@@ -152,7 +155,7 @@ class Modifier {
         batch.columns[column] = Evaluate(*generator, {batch.size, batch.columns}, arena_);
     }
     const RowId first = table_.Stage(batch);
-    if (table_.bytes() > max_bytes_) throw TableTooLarge(definition_.name).At(plan_.place);
+    if (table_.bytes() > max_bytes_) throw TableTooLarge(definition_.name);
     return first;
   }
 
@@ -211,7 +214,11 @@ class Modifier {
 
 void Modify(const Modification& modification, Table& table, size_t max_bytes) {
   absl::Cleanup undo = [&] { table.Rollback(); };
-  Modifier(modification, table, max_bytes).Run();
+  try {
+    Modifier(modification, table, max_bytes).Run();
+  } catch (const Error& error) {
+    throw error.At(modification.place);
+  }
   std::move(undo).Cancel();
 }
 

@@ -61,7 +61,7 @@ class Joiner {
   static Calls& CallsOf(const Clause& clause, Place place) {
     if (clause.calls != nullptr) return *clause.calls;
     throw Unsupported(fmt::format("this subquery in {}", clause.name), place,
-                      "it may stand in WHERE, in HAVING or in a select list");
+                      "it may stand in the WHERE, the HAVING or the list of a SELECT");
   }
 
   ExprPtr Mark(const ExprPtr& test) {

@@ -13,7 +13,7 @@
 #include "queries/bind/tables/modification_binder.h"
 #include "queries/bind/tables/table_columns.h"
 #include "queries/parse/refusals.h"
-#include "queries/shared/constant_rows.h"
+#include "queries/tables/constant_select.h"
 
 namespace weir {
 namespace {
@@ -88,7 +88,7 @@ const syntax::Expr* UntypedLiteral(const syntax::Select& select, size_t column,
 
 void ModificationBinder::BindInsert() {
   cursor_.Expect("into");
-  const Name name = cursor_.ReadName();
+  const Name name = ReadTableName();
   SetTable(name);
   const std::string alias = cursor_.Accept({"as"}) ? cursor_.ReadName().text : name.text;
   std::vector<uint32_t> targets = ReadTargets();
@@ -97,7 +97,8 @@ void ModificationBinder::BindInsert() {
   const TokenIndex end = EndOfSource(rest);
   const Tokens source = rest.Slice(0, end);
   if (targets.empty() && end == 2 && source.Is(0, "default") && source.Is(1, "values")) {
-    LayOutRows(targets, 0, 1, source.place(0));
+    LayOutRows({}, 1);
+    plan_.row_places = {source.place(0)};
   } else if (!source.BeginsSelect(0)) {
     throw source.SyntaxError(0).Hint("expected VALUES or SELECT");
   } else if (!BindValues(source, targets)) {
@@ -126,8 +127,8 @@ std::vector<uint32_t> ModificationBinder::ReadTargets() {
   return targets;
 }
 
-void ModificationBinder::LayOutRows(std::vector<uint32_t>& targets, size_t width, uint32_t rows,
-                                    Place place) {
+void ModificationBinder::CompleteTargets(std::vector<uint32_t>& targets, size_t width,
+                                         Place place) const {
   const StreamDefinition& table = *plan_.table;
   if (targets.empty()) {
     targets.resize(std::min(width, table.schema.size()));
@@ -138,6 +139,10 @@ void ModificationBinder::LayOutRows(std::vector<uint32_t>& targets, size_t width
                                                width > targets.size() ? "more" : "fewer"))
         .At(place);
   }
+}
+
+void ModificationBinder::LayOutRows(std::span<const uint32_t> targets, uint32_t rows) {
+  const StreamDefinition& table = *plan_.table;
   plan_.rows = {rows, std::vector<Vector>(table.schema.size())};
   std::vector<Vector>& columns = plan_.rows.columns;
   for (const uint32_t column : targets)
@@ -162,7 +167,8 @@ void ModificationBinder::Store(const Expr& value, Vector& column, uint32_t row) 
 bool ModificationBinder::BindValues(const Tokens& source, std::vector<uint32_t> targets) {
   const std::optional<Grid> grid = source.Is(0, "values") ? CutIntoCells(source) : std::nullopt;
   if (!grid) return false;
-  LayOutRows(targets, grid->width, grid->marks.size() / (grid->width + 1), source.place(1));
+  CompleteTargets(targets, grid->width, source.place(1));
+  LayOutRows(targets, grid->marks.size() / (grid->width + 1));
   for (uint32_t row = 0; row < plan_.rows.size; ++row) {
     const TokenIndex* marks = &grid->marks[row * (grid->width + 1)];
     plan_.row_places.push_back(source.place(marks[0] + 1));
@@ -196,25 +202,24 @@ void ModificationBinder::BindSelect(const Tokens& source, std::vector<uint32_t> 
   Builder builder = BuilderFor(source);
   SelectBinder selects(builder, streams_);
   SelectPlan plan = selects.Bind(*select);
-  if (std::ranges::any_of(plan.branches, &Branch::has_input)) {
+  if (!IsConstantSelect(plan.branches)) {
     throw Unsupported("INSERT from a SELECT that reads, groups or sorts rows", source.place(0),
                       "list the rows with VALUES; for rows that follow from others, CREATE QUERY");
   }
-  LayOutRows(targets, plan.column_names.size(), plan.branches.size(), source.place(0));
+  CompleteTargets(targets, plan.column_names.size(), source.place(0));
 
   const Scope no_columns;
   ExpressionBinder literals(builder, selects, no_columns, {.name = "INSERT"});
-  for (size_t i = 0; i < targets.size(); ++i) {
-    const syntax::Expr* literal = UntypedLiteral(*select, i, source);
-    for (Branch& branch : plan.branches) {
-      const Operand value =
-          literal != nullptr ? literals.Bind(*literal) : Operand::Of(branch.outputs[i], 0);
-      branch.outputs[i] = BindAssigned(value, plan_.table->schema[targets[i]], builder);
+  for (Branch& branch : plan.branches) {
+    const std::vector<ExprPtr> given = std::exchange(branch.outputs, plan_.table->defaults);
+    builder.Spend(branch.outputs.size(), 0);
+    for (size_t i = 0; i < targets.size(); ++i) {
+      const syntax::Expr* literal = UntypedLiteral(*select, i, source);
+      const Operand value = literal != nullptr ? literals.Bind(*literal) : Operand::Of(given[i], 0);
+      branch.outputs[targets[i]] = BindAssigned(value, plan_.table->schema[targets[i]], builder);
     }
   }
-  const Batch rows = ConstantRows(plan.branches, plan_.arena);
-  plan_.rows.size = rows.size;
-  for (size_t i = 0; i < targets.size(); ++i) plan_.rows.columns[targets[i]] = rows.columns[i];
+  plan_.select = std::make_shared<const SelectPlan>(std::move(plan));
 }
 
 void ModificationBinder::BindOnConflict(const Tokens& clause, const std::string& alias) {

@@ -34,13 +34,20 @@ void ModificationBinder::BindUpdate() {
 
 void ModificationBinder::BindTruncate() {
   cursor_.Accept({"table"});
-  SetTable(cursor_.ReadName());
+  SetTable(ReadTableName());
   if (const TokenIndex next = cursor_.position();
       tokens_.IsAny(next, {",", "restart", "continue", "cascade", "restrict"})) {
     throw Unsupported("this form of TRUNCATE", tokens_.place(next), "name one table, and no more");
   }
   plan_.kind = Modification::Kind::kDelete;
   plan_.condition = MakeBool(true);
+}
+
+Name ModificationBinder::ReadTableName() {
+  Name name = cursor_.ReadName();
+  if (cursor_.Accept({"."}))
+    throw Unsupported("a name with a schema", name.place, "tables have plain names");
+  return name;
 }
 
 void ModificationBinder::SetTable(const Name& name) {
@@ -54,8 +61,9 @@ void ModificationBinder::BindAssignments(std::span<const syntax::Assignment> ass
   const StreamDefinition& table = *plan_.table;
   SelectBinder subqueries(builder, streams_);
   ExpressionBinder binder(builder, subqueries, scope, {.name = "UPDATE"});
-  plan_.condition = where ? builder.Condition(binder.In({.name = "WHERE"}).Bind(*where), "WHERE")
-                          : MakeBool(true);
+  plan_.condition =
+      where ? builder.Condition(binder.In({.name = "the WHERE of a change"}).Bind(*where), "WHERE")
+            : MakeBool(true);
   if (assignments.empty()) return;
 
   plan_.values.resize(table.schema.size());

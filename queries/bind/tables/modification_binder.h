@@ -32,6 +32,7 @@ class ModificationBinder {
  private:
   void BindUpdate();
   void BindTruncate();
+  Name ReadTableName();
   void SetTable(const Name& name);
   void BindAssignments(std::span<const syntax::Assignment> assignments,
                        const std::optional<syntax::Expr>& where, const Scope& scope,
@@ -45,8 +46,10 @@ class ModificationBinder {
   ExprPtr BindCell(const Tokens& cell, uint32_t column);
   void BindSelect(const Tokens& source, std::vector<uint32_t> targets);
   void BindOnConflict(const Tokens& clause, const std::string& alias);
-  // Completes `targets`, and gives each column room for so many rows, or else its default.
-  void LayOutRows(std::vector<uint32_t>& targets, size_t width, uint32_t rows, Place place);
+  // For rows of `width` values. With no list, they are for the first columns.
+  void CompleteTargets(std::vector<uint32_t>& targets, size_t width, Place place) const;
+  // Gives the targets room for so many rows, and the other columns their defaults.
+  void LayOutRows(std::span<const uint32_t> targets, uint32_t rows);
   void Store(const Expr& value, Vector& column, uint32_t row);
 
   Builder BuilderFor(const Tokens& part) const {
