@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 WEIR = Path(__file__).parents[1] / "build/release/weir"
+COPIES = 20  # The stream repeats, since Python makes rows slowly.
 Row = tuple[object, ...]
 
 
@@ -87,9 +88,10 @@ CASES = {
 }
 
 
-def write(path: Path, rows: list[Row]) -> None:
+def write(path: Path, rows: list[Row], copies: int = 1) -> None:
     with path.open("w") as file:
         csv.writer(file).writerows((number, *row) for number, row in enumerate(rows))
+    path.write_bytes(path.read_bytes() * copies)
 
 
 def run(folder: Path, script: str, *inputs: str) -> dict[str, float]:
@@ -102,14 +104,12 @@ def run(folder: Path, script: str, *inputs: str) -> dict[str, float]:
 
 
 def measure(name: str, size: int, events: int, folder: Path) -> None:
-    """Setting up is what a run with few events costs. The rest is spread over the other events."""
     case = CASES[name]
     random.seed(name)
     rows = [case.row() for _ in range(size)]
-    stream_rows = [case.event(random.choice(rows)) for _ in range(events // 10)]
+    stream_rows = [case.event(random.choice(rows)) for _ in range(events // COPIES)]
     write(folder / "t.csv", rows)
-    write(folder / "few.csv", stream_rows[:5000])
-    write(folder / "many.csv", stream_rows * 10)
+    write(folder / "s.csv", stream_rows, COPIES)
 
     stream = f"CREATE STREAM s (n bigint, {case.stream}) WITH (header = false);\n"
     columns = [f"t.{column.split()[0]}" for column in case.table.split(", ")]
@@ -123,13 +123,11 @@ def measure(name: str, size: int, events: int, folder: Path) -> None:
     )
     results = set()
     for form, script, table in (("table", join, ["t=t.csv"]), ("queries", queries, [])):
-        few = run(folder, stream + script, "s=few.csv", *table)
-        many = run(folder, stream + script, "s=many.csv", *table)
-        results.add(many["results"])
-        rate = (many["events"] - few["events"]) / (many["cpu"] - few["cpu"])
+        stats = run(folder, stream + script, "s=s.csv", *table)
+        results.add(stats["results"])
         print(
-            f"| {name} | {form} | {few['cpu']:.1f} s | {rate / 1e6:.2f} M"
-            f" | {many['peak_rss_bytes'] / 2**20:.0f} MB | {many['results'] / events:.2f} |",
+            f"| {name} | {form} | {stats['cpu']:.1f} s"
+            f" | {stats['peak_rss_bytes'] / 2**20:.0f} MB | {stats['results'] / events:.2f} |",
             flush=True,
         )
     if len(results) > 1:
@@ -140,9 +138,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--events", type=int, default=5_000_000)
+    parser.add_argument("--events", type=int, default=10_000_000)
     arguments = parser.parse_args()
-    print("| Case | As | Set-up | Events per CPU-second | Peak memory | Matches per event |")
+    print("| Case | As | CPU, set-up included | Peak memory | Matches per event |")
     with tempfile.TemporaryDirectory() as folder:
         for name in arguments.cases:
             measure(name, arguments.rows, arguments.events, Path(folder))
