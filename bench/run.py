@@ -36,6 +36,7 @@ PLANS = {
     "rules": Plan((1, 100, 10_000, 100_000), {"esper": (), "flink": ()}),
     "payments": Plan((1, 100, 10_000), events=500_000, verify_events=20_000),
     "windows": Plan((1, 100, 1_000, 10_000, 100_000), WHOLLY_INDEXED),
+    "joins": Plan((1, 100, 10_000, 100_000), verify_events=100_000),
     "dashboards": Plan((100, 10_000), events=500_000, verify_events=100_000, changing=True),
 }
 

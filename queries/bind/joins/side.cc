@@ -104,7 +104,8 @@ void Side::Carry(const ColumnSet& wanted, InputColumns& intake, uint32_t offset,
   const auto pass = [&](const ExprPtr& value) {
     return MakeColumn(offset + intake.Add(value), value->type);
   };
-  const std::vector<ExprPtr>& computed = rows.branches().front().outputs;
+  const std::span<const Branch> branches = rows.branches();
+  const std::vector<ExprPtr>& computed = branches.front().outputs;
   for (const uint32_t column : Carried(wanted)) {
     ExprPtr value = rows.Column(column);
     const ExprPtr failure = column < computed.size() && IsDeferred(*computed[column])

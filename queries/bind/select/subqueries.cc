@@ -40,7 +40,7 @@ class Joiner {
       Add(JoinKind::kLeft, placed_.terms, 0);
       return Connect(kAnd, {Holds(placed_.having), test});
     }
-    const ExprPtr certain = Mark(test);
+    ExprPtr certain = Mark(test);
     ExprList marks;
     for (const ExprPtr& doubt : doubts) marks.push_back(Mark(doubt));
     if (marks.empty()) return certain;
