@@ -100,7 +100,9 @@ class Modifier {
       for (const ExprPtr& term : TermsOf(plan_.condition)) {
         if (!values) values = ValuesRequired(*term, column);
       }
-      if (!values || (keys *= values->size()) > table_.size()) return std::nullopt;
+      if (!values) return std::nullopt;
+      keys *= values->size();
+      if (keys > table_.size()) return std::nullopt;
       // A value that the column cannot hold becomes an error or another value. Either is harmless.
       const Type type = definition_.schema[column].type.WithoutModifier();
       for (ExprPtr& value : *values) value = MakeCast(value, type, CastContext::kExplicit);
