@@ -41,11 +41,6 @@ def spot() -> Row:
     return (round(random.uniform(0, 20), 6), round(random.uniform(0, 20), 6))
 
 
-def circle() -> Row:
-    x, y = spot()
-    return (f"POINT({x} {y})", random.randrange(1, 1500))
-
-
 CASES = {
     "keys": Case(
         "k bigint", "k bigint", "s.k = {0}", lambda: (random.getrandbits(62),), lambda row: row
@@ -76,13 +71,6 @@ CASES = {
         "west float8, east float8, south float8, north float8",
         "x BETWEEN {0} AND {1} AND y BETWEEN {2} AND {3}",
         lambda: (*span(20, 0.03), *span(20, 0.03)),
-        lambda _: spot(),
-    ),
-    "circles": Case(
-        "x float8, y float8",
-        "centre geography, metres float8",
-        "ST_DWithin(ST_Point(x, y), {0}, {1})",
-        circle,
         lambda _: spot(),
     ),
 }
