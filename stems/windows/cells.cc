@@ -11,9 +11,11 @@ namespace {
 
 // Allows for the error of an estimate, and for the rounding in merges of floats.
 constexpr double kSlack = 1e-6;
-// A group holds about as many rows as it would have slices, within these bounds for each rung.
+// A slice costs as much as many held rows. So for each rung, a group holds this many for each slice
+// that it would have, within the two bounds.
+constexpr int64_t kHeldRowsPerSlice = 16;
 constexpr int64_t kFewestHeldRows = 64;
-constexpr int64_t kMostHeldRows = 512;
+constexpr int64_t kMostHeldRows = 2048;
 constexpr size_t kMostRungsHeld = 256;
 
 // The number of an unused element, which is as new.
@@ -283,7 +285,7 @@ void Cells::SettleHolding(Cell& cell, const Book& book) {
     slices = std::max(slices, cell.limits.reach / slide);
   }
   const size_t rungs = cell.ladder ? std::min(cell.ladder->size(), kMostRungsHeld) : 1;
-  cell.limits.rows = rungs * std::clamp(slices * 2, kFewestHeldRows, kMostHeldRows);
+  cell.limits.rows = rungs * std::clamp(slices * kHeldRowsPerSlice, kFewestHeldRows, kMostHeldRows);
 }
 
 }  // namespace weir::windows
