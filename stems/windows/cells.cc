@@ -15,7 +15,7 @@ constexpr double kSlack = 1e-6;
 // that it would have, within the two bounds.
 constexpr int64_t kHeldRowsPerSlice = 16;
 constexpr int64_t kFewestHeldRows = 64;
-constexpr int64_t kMostHeldRows = 2048;
+constexpr int64_t kMostHeldRows = 512;
 constexpr size_t kMostRungsHeld = 256;
 
 // The number of an unused element, which is as new.
