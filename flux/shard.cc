@@ -60,11 +60,9 @@ void Shard::Advance(const Moment& moment, uint32_t stage, Output output, OnFailu
   backlog_seen_ = moment.backlog > 0 ? backlog_seen_ + moment.backlog
                                      : std::max(backlog_seen_, last_rest_ends_);
 
-  if (moment.continues) return;
-
   std::ranges::sort(active_, {}, [](const Resident* resident) { return resident->station->id; });
   for (Resident* resident : active_) {
-    if (resident->rests_until <= backlog_seen_) {
+    if (!moment.continues && resident->rests_until <= backlog_seen_) {
       Advance(*resident, time, moment.backlog > 0, output);
       resident->stem->TakeFailures(
           [&](MemberId member, RowState error) { on_failure(*resident->station, member, error); });
